@@ -1,35 +1,14 @@
-"""The manual's commands run, and its links lead somewhere."""
+"""The manual names only options that exist, leaves out no command, and its links lead somewhere."""
 
 import re
-import shlex
-from pathlib import Path
 
 import pytest
 import typer
 from conftest import ROOT
+from manual import PAGES
 
 from tuner.cli.app import DEFAULT_COMMAND, app, command_names
 from tuner.spec.section import section_files
-
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
-
-
-def test_the_tutorial_runs_from_top_to_bottom(tune):
-    page = ROOT / "docs" / "tutorial.md"
-    Path("scale.hip").write_text(*blocks(page, "cpp"))
-    for line in "".join(blocks(page, "sh")).splitlines():
-        tune(*shlex.split(line)[1:])
-    assert "#define BLOCK" in Path("best.h").read_text()
-    assert Path("report.html").stat().st_size
-
-
-def test_the_space_file_of_the_membench_page(tune):
-    Path("space.toml").write_text(*blocks(ROOT / "docs" / "membench.md", "toml"))
-    assert "256" in tune("compile", "memcpy_stream", "--arch", "cpu", "--space", "space.toml").stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
