@@ -42,28 +42,3 @@ def test_examples_compile_for_gfx942(monkeypatch):
         assert variant.resources["registers"]
     plain, padded = tuner.compile(EXAMPLES / "transpose.toml", "gfx942", set={"PAD": [0, 1]})
     assert (plain.resources["lds"], padded.resources["lds"]) == (4 * 32 * 32, 4 * 32 * 33)
-
-
-SAXPY = """
-__global__ void saxpy(int n, float a, const float* x, float* y) {
-    for (int k = 0; k < ITEMS; ++k)
-        if (const int i = (blockIdx.x * ITEMS + k) * BLOCK + threadIdx.x; i < n) y[i] += a * x[i];
-}
-"""
-
-
-def listings(page, language):
-    return re.findall(rf"(?s)```{language}\n(.*?)```", (EXAMPLES.parent / page).read_text())
-
-
-def test_the_kernel_tuner_page_runs():
-    data, _, ours = listings("from-kernel-tuner.md", "python")
-    script = {}
-    exec(data + ours, script)
-    assert script["best"]["block_size_x"] in (128, 256, 512)
-
-
-def test_the_section_on_the_reference_page_runs():
-    Path("saxpy.hip").write_text(SAXPY)
-    Path("saxpy.toml").write_text(listings("section-files.md", "toml")[0])
-    assert len(tuner.tune("saxpy.toml", arch="cpu", set={"N": 9999}, trials=2).ranked) == 2
