@@ -36,8 +36,11 @@ def read_csv(path: Path) -> Recording:
         columns = [_Column(names[place], delimiter) for place in places]
         for row in reader:
             if len(row) != len(names):
-                if "".join(row[len(names) :]).strip():
-                    raise ValueError(f"it has {len(row)} values, but the header has {len(names)}")
+                # Some tools drop a last cell that is empty, but it may as well be a parameter that is missing.
+                unclear = len(row) <= when and "".join(row).strip() and _may_be_time(row[-1].strip())
+                if unclear or "".join(row[len(names) :]).strip():
+                    hint = f"; a failure needs an empty cell for {_TIME}" if unclear else ""
+                    raise ValueError(f"it has {len(row)} values, but the header has {len(names)}{hint}")
                 row += [""] * (len(names) - len(row))
             if (time := row[when].strip()) != names[when] and (time or "".join(row).strip()):
                 config = tuple(map(operator.getitem, columns, map(row.__getitem__, places)))
@@ -78,6 +81,10 @@ def _value(cell: str, name: str, delimiter: str) -> Value:
         return parse_value(cell)
     except ValueError:
         return cell  # Nothing is compiled, so any text will do.
+
+
+def _may_be_time(cell: str) -> bool:
+    return cell.lower() in _NO_TIME or bool(re.fullmatch(r"[-+]?[.,]?\d[-+.,\de]*", cell, re.IGNORECASE))
 
 
 def _measurement(cell: str, delimiter: str) -> Measurement:
