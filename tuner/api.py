@@ -174,8 +174,12 @@ def render(rows: Sequence["Row"], format: str = "table") -> str:
     return table.render(list(rows[0]) if rows else [], rows, format)
 
 
-def check_export(path: str | Path) -> None:
-    """Raise now what exporting to this file would raise after a search."""
-    from tuner.formats.exports import check_target
+def check_export(path: str | Path, replayed: str | Path | None = None) -> None:
+    """Raise now what exporting to this file would raise after a search, or after a replay of the file `replayed`."""
+    from tuner.formats.exports import check_names, check_target
 
-    check_target(Path(path).expanduser())
+    check_target(target := Path(path).expanduser())
+    if replayed:
+        from tuner.formats.recordings import read_recording
+
+        check_names(target, lambda: read_recording(Path(replayed).expanduser()).parameters)

@@ -105,3 +105,10 @@ def test_recorded_text_never_becomes_code(row):
     Path("space.csv").write_text(row)
     with pytest.raises(tuner.InputError, match="cannot be written as macros"):
         tuner.replay("space.csv").export("best.flags")
+
+
+def test_a_column_that_is_no_macro_is_refused_before_the_replay(tune):
+    Path("space.csv").write_text("block size,time_ms\n1,1\n")
+    assert "'block size' is not a name" in tune("replay", "space.csv", "--export", "best.h", status=2).stderr
+    assert not Path("studies").exists()
+    tune("replay", "space.csv", "--export", "best.json")

@@ -73,6 +73,8 @@ def replay(
     """Search a recorded space, with no GPU."""
     what = {"gpus": gpus, "delay": delay, "cluster": cluster, "set": a.settings(set_), "study": study}
     how = {"sampler": sampler, "trials": trials, "time": time, "seed": seed}
+    if export:
+        api.check_export(export, replayed=file)
     search(api.replay, file, {**what, **how}, export, top, form)
 
 

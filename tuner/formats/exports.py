@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shlex
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +48,12 @@ def check_target(path: Path) -> None:
     folder = next(parent for parent in Path(os.path.realpath(path)).parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise InputError(f"cannot write {path}: {folder} is not a folder that you can write to")
+
+
+def check_names(path: Path, read_names: Callable[[], Iterable[str]]) -> None:
+    """Refuse before a replay the parameters that the file could not define. They are read only if it matters."""
+    if _named(path) in (Kind.HEADER, Kind.FLAGS):
+        _as_macros(dict.fromkeys(read_names(), 0))
 
 
 def export(record: Record, trial: Trial, path: Path) -> list[str]:
@@ -128,8 +135,11 @@ def _values(header: Header, trial: Trial) -> dict[str, Value]:
 
 
 def _macros(header: Header, trial: Trial) -> dict[str, Value]:
+    return _as_macros(_values(header, trial))
+
+
+def _as_macros(values: Mapping[str, Value]) -> dict[str, Value]:
     """A replayed space may hold any text, which must not get into a program."""
-    values = _values(header, trial)
     try:
         if odd := [name for name in values if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII)]:
             raise ValueError(f"{odd[0]!r} is not a name")
