@@ -82,6 +82,17 @@ def test_bad_input_names_its_cause_and_leaves_nothing(arguments, cause, tune):
     assert not list(Path().iterdir())
 
 
+def test_a_mistyped_section_file_is_suggested_but_hides_no_built_in_one(tune):
+    Path("m.toml").touch()
+    Path("memcpy_stream.toml").touch()
+    assert "did you mean m.toml?" in tune("m.tom", "--arch", "cpu", status=2).stderr
+    assert tuner.describe_space("memcpy_stream", arch="cpu")["configurations"]
+
+
+def test_a_tiny_time_keeps_its_digits():
+    assert tuner.render([{"time_ms": 1.2e-6}, {"time_ms": 0.5}]).split() == ["time_ms", "1.2e-06", "0.50000"]
+
+
 def test_a_bad_export_target_is_refused_before_the_search(tune):
     Path("config.json").write_text('{\n"a": }')
     assert "line 2" in tune("memcpy_stream", "--export", "config.json", status=2).stderr

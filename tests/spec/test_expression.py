@@ -109,3 +109,18 @@ def test_refuses_what_would_never_end_or_would_wrap(text, cause):
 def test_an_unknown_name_gets_a_suggestion():
     with pytest.raises(InputError, match="did you mean UNROLL"):
         value("UNROL * 2", UNROLL=1)
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        ("a <= 1 && a != 0", "`and` for `&&`"),
+        ("a == 1 || a >= 3", "`or` for `||`"),
+        ("!a", "`not` for `!`"),
+        ("a % 2 = 0", "`==` to compare"),
+    ],
+)
+def test_another_languages_operator_gets_its_spelling(text, hint):
+    with pytest.raises(InputError) as raised:
+        Expression(text, ["a"])
+    assert str(raised.value).split("; write ")[1:] == [hint]

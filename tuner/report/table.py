@@ -12,6 +12,8 @@ from tuner.report.rows import Row
 
 FORMATS = ("table", "csv", "json")
 _MAX_DECIMALS = 5
+_TINY = 1e-4
+"""Below this, the decimals would show one digit or none."""
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -52,6 +54,8 @@ def _column(heading: str, values: Sequence[Value | None]) -> list[str]:
     def cell(value: Value | None) -> str:
         if value is None or isinstance(value, str):
             return printable(value or "-")
+        if 0 < abs(value) < _TINY:
+            return f"{value:.{_MAX_DECIMALS}g}"
         return f"{value:.{decimals}f}" if reals else str(value)
 
     cells = [printable(heading), *map(cell, values)]

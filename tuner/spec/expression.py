@@ -6,6 +6,7 @@ tree judges a million configurations. Either way the result is what Python would
 
 import ast
 import itertools
+import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
@@ -22,6 +23,12 @@ _SYNTAX = (
     *(ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.And, ast.Or, ast.Load, ast.Store),
     *OPERATORS,
 )
+_SPELLINGS = {
+    "&&": "`and` for `&&`",
+    r"\|\|": "`or` for `||`",
+    "!(?!=)": "`not` for `!`",
+    "(?<![=!<>])=(?![=<>])": "`==` to compare",
+}
 
 
 class Expression:
@@ -32,10 +39,11 @@ class Expression:
         try:
             if len(self.text) > MAX_LENGTH:
                 raise ValueError(f"it is longer than {MAX_LENGTH:,} characters")
-            self._tree = ast.parse(self.text, mode="eval").body
-            self.names = _resolve_names(self._tree, known)
+            self.tree = ast.parse(self.text, mode="eval").body
+            self.names = _resolve_names(self.tree, known)
         except SyntaxError as error:
-            raise self._error(error.msg) from None
+            hints = [f"; write {ours}" for theirs, ours in _SPELLINGS.items() if re.search(theirs, self.text)]
+            raise self._error(error.msg + "".join(hints)) from None
         except (RecursionError, MemoryError):
             raise self._error("it is nested too deeply") from None
         except (ValueError, InputError) as error:
@@ -43,7 +51,7 @@ class Expression:
 
     def __call__(self, scope: "Scope") -> Any:
         try:
-            return _evaluate(self._tree, scope)
+            return _evaluate(self.tree, scope)
         except RecursionError:
             raise self._error("it is nested too deeply") from None
         except (ValueError, TypeError, OverflowError) as error:

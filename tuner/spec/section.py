@@ -1,6 +1,7 @@
 """Finds and reads a section: its TOML file, the files that it extends, and those that it names."""
 
 import functools
+import os
 import re
 import shlex
 import tomllib
@@ -56,7 +57,12 @@ def find_section(name: str | Path) -> Path:
     if command := _COMMANDS_FOR_FILES.get(path.suffix.lower()):
         raise InputError(f"{name} is not a section; for such a file use `tune {command} {shlex.quote(str(name))}`")
     builtin = section_files()
-    return builtin[choose(str(name).replace("-", "_"), builtin, "section")]
+    try:
+        return builtin[choose(str(name).replace("-", "_"), builtin, "section")]
+    except InputError:
+        if os.path.isfile(meant := path.parent / f"{path.stem}.toml"):
+            raise InputError(f"unknown section {str(name)!r}; did you mean {meant}?") from None
+        raise
 
 
 def load_spec(path: Path) -> Spec:
