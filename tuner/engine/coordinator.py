@@ -31,7 +31,7 @@ class Budget:
     trials: int | None = None
     seconds: float | None = None
     most_seconds: float | None = None
-    """A limit that leaves the sampler free to stop sooner."""
+    """A limit that leaves the sampler free to stop sooner, and waits for this run's first result."""
 
 
 def _cost(measurement: Measurement, slowdowns: Mapping[str, float]) -> float | None:
@@ -137,7 +137,7 @@ class Coordinator:
         budget = self._budget
         if budget.trials is None and budget.seconds is None and self._search.sampler.converged():
             return True
-        limit = budget.seconds or budget.most_seconds
+        limit = budget.seconds or (budget.most_seconds if self._has_measured else None)
         return limit is not None and self._ledger.elapsed >= limit and bool(self._ledger.trials)
 
     def _room(self) -> float:

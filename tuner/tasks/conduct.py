@@ -26,7 +26,7 @@ from tuner.store.writer import Writer, exclusive
 from tuner.tasks.study import Interrupted, Study
 
 HOST_SECONDS = 20
-"""Where the host stands in for a GPU, the default search ends by then."""
+"""Where the host stands in for a GPU, a run's default search ends by then, whatever earlier runs have used."""
 _PROGRESS_SECONDS = 0.1
 _READER_PATIENCE, _READER_PATIENCE_WHEN_STOPPED = 10, 0.3
 
@@ -78,9 +78,9 @@ def _run(
         from tuner.search.search import Search
 
         on_host = assignment.header.device.backend == "cpu" and options.sampler == "auto" and not options.trials
-        budget = Budget(options.trials, options.duration("time"), HOST_SECONDS if on_host else None)
         writer = Writer(assignment.path, record, _values(space))
         ledger = Ledger(record, writer)
+        budget = Budget(options.trials, options.duration("time"), ledger.elapsed + HOST_SECONDS if on_host else None)
         try:
             if request != record.progress.request and _may_have_grown(space, record.progress.space_size):
                 ledger.update(grown_at=len(record.trials))
