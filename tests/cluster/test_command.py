@@ -40,7 +40,7 @@ def test_ctrl_c_ends_the_wait_for_a_node(cluster, command):
     with started(command, "memcpy_stream", "--cluster", cluster.address) as run:
         assert "waiting for a node" in run.stderr.readline()
         run.send_signal(signal.SIGINT)
-        assert "Traceback" not in run.communicate()[1]
+        assert run.communicate()[1] == "Interrupted, with no results to show.\n"
     assert run.returncode == 130
 
 

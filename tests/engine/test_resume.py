@@ -1,5 +1,6 @@
 """Interruptions, resumes, and what may share a study."""
 
+import dataclasses
 import json
 import signal
 import sqlite3
@@ -60,6 +61,22 @@ def test_no_process_outlives_a_stop_during_a_hang(number, arch, command):
     assert [each.config for each in whole("a.db")] == [(s.HANG, 32)]  # The interrupted trial has not failed.
 
 
+def test_a_stop_before_the_first_result_says_so(command):
+    with s.started(command, s.unruly(s.HANG), "--arch", "cpu", "--study", "a.db", "--timeout", 500) as process:
+        s.wait_until(Path("a.db.lock").exists)
+        process.send_signal(signal.SIGINT)
+        assert process.communicate() == ("", "Interrupted, with no results to show.\n")
+    assert process.returncode == 130
+
+
+def test_a_study_with_no_trials_points_to_no_file():
+    monitor = tuner.Monitor()
+    monitor.cancel()
+    with pytest.raises(tuner.TuneError, match="nothing has been measured"):
+        tuner.replay(s.recorded(), study="a.db", monitor=monitor).winner()
+    assert not Path("a.db").exists()
+
+
 def test_tune_kill_resume_export_and_run(arch, command, tune):
     mb = 4 if arch == "cpu" else 8000
     arguments = "memcpy_stream", "--arch", arch, "--mb", mb, "--set", "BS=256", "--set", "UNROLL=1,2", "--trials", 80
@@ -103,6 +120,19 @@ def test_a_budget_spent_outside_the_space_says_so():
     tuner.replay(s.recorded(), trials=3, set={"p0": 1})
     with pytest.raises(tuner.TuneError, match="raise --trials"):
         tuner.replay("space.csv", trials=3, set={"p0": 2}).winner()
+
+
+@pytest.mark.parametrize(("seconds", "least"), [(0.001, 1), (500, 3)])
+def test_the_hosts_own_limit_is_not_spent_by_another_space(seconds, least, monkeypatch):
+    monkeypatch.setattr("tuner.tasks.conduct.HOST_SECONDS", seconds)
+    section, options = s.unruly(s.FINE), {"arch": "cpu", "study": "a.db"}
+    first = tuner.tune(section, **options).record
+    s.store("a.db", first.header, [dataclasses.replace(first.trials[0], elapsed=1000)], first.trials)
+    other = tuner.tune(section, set={"BLOCK": [96, 128, 256]}, **options)
+    assert len(other.ranked) >= least
+    content = Path("a.db").read_bytes()
+    assert tuner.tune(section, set={"BLOCK": [96, 128, 256]}, **options).rows() == other.rows()
+    assert Path("a.db").read_bytes() == content
 
 
 def test_a_narrower_space_ranks_only_its_own_and_deletes_nothing():

@@ -91,10 +91,12 @@ def search(
     try:
         with terminal() as monitor:
             study = function(subject, monitor=monitor, command=a.command_line(), **options)
-    except api.Interrupted as interruption:
-        if interruption.study.record.trials:
+    except KeyboardInterrupt as interruption:
+        if isinstance(interruption, api.Interrupted) and interruption.study.record.trials:
             print(interruption.study.render(form, top), end="")
             tell(f"Interrupted, with everything saved. Resume with: {a.command_line()}")
+        else:
+            tell("Interrupted, with no results to show.")
         raise
     print(study.render(form, top), end="")
     study.winner()  # Raises if nothing is ranked.

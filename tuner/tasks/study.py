@@ -148,7 +148,9 @@ class Study:
 
     def winner(self) -> Trial:
         """The first ranked trial. Raises `TuneError` if there is none."""
-        if self.outside and len(self.outside) == len(self.record.trials):
+        if not self.record.trials:
+            raise TuneError("nothing is ranked, as nothing has been measured")
+        if len(self.outside) == len(self.record.trials):
             raise TuneError("the study has spent its budget outside this space; raise --trials or --time")
         if not self.ranked:
             raise TuneError(f"nothing is ranked; `tune show {shlex.quote(str(self.path))} --failed` gives the reasons")
