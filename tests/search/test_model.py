@@ -7,7 +7,8 @@ import pytest
 from tuner.search.features import Features
 from tuner.search.gaussian_process import Kernel, Posterior
 from tuner.search.search import Search
-from tuner.spec.space import Axis, Space
+from tuner.spec.product import Axis
+from tuner.spec.space import Space
 
 
 def space_of(widths=12):

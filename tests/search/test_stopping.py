@@ -3,7 +3,8 @@ import math
 import pytest
 
 from tuner.search.stopping import Patience
-from tuner.spec.space import Axis, Space
+from tuner.spec.product import Axis
+from tuner.spec.space import Space
 
 
 def cube(axes):

@@ -1,10 +1,11 @@
 import itertools
 import math
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, reject
 from hypothesis import strategies as st
 from support import MI300X, problem, unruly
 
@@ -70,10 +71,54 @@ def test_a_vast_space_is_sampled_even_where_constraints_are_tight():
 
 
 def test_a_vast_space_with_a_barren_start_is_never_walked_for_long():
-    space = space_of({name: list(range(1, 33)) for name in "abcdefgh"}, ["a * h >= 64"])
-    assert space.first()[0] * space.first()[-1] >= 64
+    space = space_of({name: list(range(1, 33)) for name in "abcdefgh"}, ["a * h % 64 == 0"])
+    assert space.first()[0] * space.first()[-1] % 64 == 0
     with pytest.raises(InputError, match="another sampler"):
         next(chunk for chunk in space.chunks() if len(chunk))
+
+
+@pytest.mark.parametrize(("top", "rule", "size"), [(100, "volume == 1024", 206), (256, "volume <= 64", 1824)])
+def test_a_vast_space_is_listed_if_bounds_rule_most_of_it_out(top, rule, size):
+    ranges = {name: {"min": 1, "max": top} for name in "abcd"}
+    assert space_of(ranges, [rule], define={"volume": "a * b * c * d"}).size == size
+
+
+FORMS = [*(f"({{}} {sign} {{}})" for sign in "+-*/%"), "({} // {})", "min({}, {})", "max({}, {})", "ceil({} / {})"]
+terms = st.recursive(
+    st.sampled_from(["a", "b", "c", "both", "WARP", "2", "-3", "0.1", "9007199254740993"]),
+    lambda inner: st.builds(str.format, st.sampled_from(FORMS), inner, inner),
+    max_leaves=5,
+)
+comparisons = st.builds("{} {} {}".format, terms, st.sampled_from(["<", "<=", "==", ">=", ">", "!="]), terms)
+signed_lists = st.lists(st.integers(-6, 9), min_size=1, max_size=4, unique=True)
+
+
+@given(signed_lists, signed_lists, signed_lists, comparisons, st.sampled_from(["and", "or", "<="]), comparisons)
+def test_bounds_never_rule_out_a_valid_config(a, b, c, one, joint, other):
+    def configs():
+        space = space_of({"a": a, "b": b, "c": c}, [f"{one} {joint} {other}"], define={"both": "a * c"})
+        return space.configs(space.points)
+
+    try:
+        unpruned = configs()
+    except InputError:
+        reject()
+    with mock.patch("tuner.spec.space._VAST", 0):
+        assert configs() == unpruned
+
+
+def test_a_sparse_space_is_sampled_for_as_long_as_it_has_points():
+    space = space_of(
+        {name: {"min": 1, "max": 999} for name in "abcd"}, ["(a * 7919 + b * 104729 + c * 31 + d) % 20011 == 0"]
+    )
+    points = space.sample(np.random.default_rng(1), 1024)
+    assert len(set(space.configs(points))) == len(points) >= 64
+    assert space.valid(points).all()
+
+
+def test_a_space_too_sparse_to_sample_is_refused_and_not_called_empty():
+    with pytest.raises(InputError, match=r"too little of it meets the constraint `a \* b \* c \* d % 999983"):
+        space_of({name: {"min": 1, "max": 999} for name in "abcd"}, ["a > 1", "a * b * c * d % 999983 == 1"])
 
 
 def test_a_whole_number_from_a_division_is_an_integer():

@@ -22,7 +22,7 @@ def heading(record: Record) -> list[str]:
     what = ", ".join(filter(None, [header.section, describe_sizes(header), header.space and f"space {header.space}"]))
     counts = [
         f"{len(statuses):,} tried"
-        + (f" of {progress.space_size:,}" if (progress.space_size or 0) >= len(statuses) else ""),
+        + (f" of {progress.space_size:,}" if (progress.space_size or -1) >= len(statuses) else ""),
         f"{sum(status.failed for status in statuses):,} failed",
         *([f"{waiting:,} to be measured again"] if (waiting := statuses.count(Status.RETRY)) else []),
         *([] if replayed else [f"verified against {header.check}" if header.check else "unverified"]),

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tuner.spec.space import Points, Space
+from tuner.spec.product import Points
+from tuner.spec.space import Space
 
 Keys = NDArray[np.uint64]
 

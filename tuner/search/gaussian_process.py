@@ -6,7 +6,7 @@ That kernel mixes all length scales, so broad trends reach far while neighbours 
 import numpy as np
 
 from tuner.search.features import Doubles, Features, Floats
-from tuner.spec.space import Points
+from tuner.spec.product import Points
 
 _EXPECTED_WEIGHT = 2.5
 _EXPECTED_NOISE = 0.003

@@ -15,7 +15,8 @@ from tuner.search.history import Frontier, History, scores
 from tuner.search.plain import RandomSampler
 from tuner.search.sampler import Point
 from tuner.search.stopping import Patience
-from tuner.spec.space import Points, Space
+from tuner.spec.product import Points
+from tuner.spec.space import Space
 
 _OPENING = 12
 """Points are random until this many results are in."""

@@ -10,8 +10,9 @@ from tuner.errors import InputError
 from tuner.records import Config, DeviceInfo, Value
 from tuner.spec.expression import Expression, Scope
 from tuner.spec.operations import MAX_LIST
+from tuner.spec.product import Axis, Constraint
 from tuner.spec.schema import Spec, parse_value
-from tuner.spec.space import Axis, Constraint, Space
+from tuner.spec.space import Space
 
 CHECKING = "CHECKING"
 
@@ -75,7 +76,7 @@ class Names:
             for name, text in self._spec.constraints.items()
         }
         constraints = [
-            Constraint(test, max((self.parameters.index(p) + 1 for p in self.parameters_in(test)), default=0), label)
+            Constraint(test, {self.parameters.index(name) + 1 for name in self.parameters_in(test)}, label)
             for label, test in {**tests, **limits}.items()
         ]
         axes = [self._axis(name, name in compiled) for name in self.parameters]
