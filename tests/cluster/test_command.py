@@ -1,6 +1,7 @@
 """`--cluster` from the command line: signals, TLS and mistakes."""
 
 import json
+import re
 import signal
 import socket
 import subprocess
@@ -57,7 +58,17 @@ def test_too_few_gpus_are_named(pair, tune):
 def test_a_fault_of_the_section_ends_the_run(pair, tune):
     section = unruly(FINE)
     Path("unruly.py").write_text("def twice(source):\n    return 1 / 0\n")
-    assert "ZeroDivisionError" in tune(section, "--arch", "cpu", "--cluster", pair.address, status=2).stderr
+    errors = tune(section, "--arch", "cpu", "--cluster", pair.address, status=2).stderr
+    assert re.search(r"on node [ab] .*unruly.py, line 2: ZeroDivisionError", errors)
+
+
+def test_a_node_verifies_a_finished_studys_winner_again(pair, tune):
+    arguments = unruly(FINE), "--arch", "cpu", "--cluster", pair.address
+    Path("unruly.py").write_text("from factor import F\ndef twice(source):\n    return F * source\n")
+    Path("factor.py").write_text("F = 2")
+    assert tune(*arguments).stdout == tune(*arguments).stdout
+    Path("factor.py").write_text("F = 3")
+    assert "no longer passes" in tune(*arguments, status=1).stderr
 
 
 def test_tls(tmp_path, tune):

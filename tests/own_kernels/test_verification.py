@@ -164,6 +164,49 @@ def test_editing_a_header_begins_a_new_study_and_compiles_anew(project):
     assert len(first.siblings()) == 1
 
 
+@pytest.mark.parametrize("changed", ["neighbour.py", "step.txt"])
+def test_what_a_reference_imports_or_reads_leaves_no_stale_verdict(project, changed):
+    Path("reference.py").write_text(
+        "import pathlib, neighbour\n"
+        "def plus(x):\n    return x + neighbour.STEP * int(pathlib.Path(__file__).with_name('step.txt').read_text())\n"
+    )
+    Path("neighbour.py").write_text("STEP = 1")
+    Path("step.txt").write_text("1")
+    first, good = tuner.tune(project, arch="cpu"), Path(changed).read_text()
+    content = first.path.read_bytes()
+    Path(changed).write_text(good.replace("1", "9"))
+    for options in ({}, {"trials": 1}):
+        with pytest.raises(tuner.TuneError, match="no longer passes: y differed"):
+            tuner.tune(project, arch="cpu", **options)
+    Path(changed).write_text(good)
+    assert tuner.tune(project, arch="cpu").rows() == first.rows()
+    assert first.path.read_bytes() == content
+
+
+def test_a_sweep_leaves_no_stale_verdict(project):
+    Path("reference.py").write_text("from neighbour import STEP\ndef plus(x):\n    return x + STEP\n")
+    Path("neighbour.py").write_text("STEP = 1")
+    assert tuner.sweep(project, "B=16", arch="cpu").passed
+    assert "not measured" not in str(tuner.sweep(project, "B=16,32", arch="cpu").failures())
+    Path("neighbour.py").write_text("STEP = 9")
+    with pytest.raises(tuner.TuneError, match="no longer passes"):
+        tuner.sweep(project, "B=16,32", arch="cpu")
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("\nimport absent", "reference.py, line 2: ModuleNotFoundError"),
+        ("\ndef plus(x:", "reference.py, line 2"),
+        ("import json\ndef plus(x):\n    json.loads('')", "reference.py, line 3: JSONDecodeError"),
+    ],
+)
+def test_a_references_error_names_its_line(project, text, place):
+    Path("reference.py").write_text(text)
+    with pytest.raises(tuner.InputError, match=place):
+        tuner.tune(project, arch="cpu")
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

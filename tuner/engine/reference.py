@@ -1,7 +1,10 @@
 """Works out the outputs that every configuration must produce."""
 
 import inspect
+import sys
+import traceback
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -64,13 +67,15 @@ def _refuse_unwritten(plan: Plan, name: str, array: NDArray[Any]) -> None:
 def _run_numpy(plan: Plan, buffers: Buffers, outputs: list[str]) -> Mapping[str, Any]:
     assert plan.numpy_reference
     text, name = plan.numpy_reference
-    module: dict[str, Any] = {"__name__": "reference"}
+    module: dict[str, Any] = {"__name__": "reference", "__file__": plan.numpy_file}
+    sys.path.append(str(Path(plan.numpy_file).parent))  # Last, so that no neighbour hides a library.
+    sys.dont_write_bytecode = True  # A cached module would hide an edit made within the same second.
     try:
-        exec(compile(text, "the NumPy reference", "exec"), module)
+        exec(compile(text, plan.numpy_file, "exec"), module)
     except (Exception, SystemExit) as error:
-        raise InputError(f"the file of the NumPy reference failed: {type(error).__name__}: {error}") from None
+        raise InputError(_failure(error)) from None
     if not callable(module.get(name)):
-        raise InputError(f"the file of the NumPy reference has no function {name}")
+        raise InputError(f"{plan.numpy_file} has no function {name}")
     arrays = {key: buffer.download for key, buffer in buffers.by_name.items()}
     return call_reference(module[name], plan.scalars, arrays, outputs)
 
@@ -90,9 +95,17 @@ def call_reference(
         result = function(**given)
     except Exception as error:
         known = f"; it may take {', '.join([*arrays, *scalars])}" if "required" in str(error) else ""
-        raise InputError(f"the NumPy reference failed: {type(error).__name__}: {error}{known}") from error
+        raise InputError(_failure(error) + known) from error
     if result is None:
         return {name: given[name] for name in outputs if name in given}
     if isinstance(result, Mapping):
         return result
     return dict(zip(outputs, result if isinstance(result, tuple) else [result], strict=False))
+
+
+def _failure(error: BaseException) -> str:
+    """Names the last line that ran in the reference's own folder, and not a library's. A SyntaxError names its own."""
+    frames = traceback.extract_tb(error.__traceback__)[1:]
+    own = [frame for frame in frames if Path(frame.filename).parent == Path(frames[0].filename).parent]
+    where = f" at {own[-1].filename}, line {own[-1].lineno}" if own else ""
+    return f"the NumPy reference failed{where}: {type(error).__name__}: {error}"

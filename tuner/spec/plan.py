@@ -85,6 +85,8 @@ class Plan:
     reference: Call | None = None
     """The reference kernel's or the baseline's call."""
     numpy_reference: tuple[str, str] | None = None
+    numpy_file: str = ""
+    """Where the coordinator read it. A cluster's node may have no such file."""
     scalars: dict[str, Value] = field(default_factory=dict)
     """The sizes and scalar arguments that a NumPy reference may ask for."""
     rtol: float | None = None

@@ -147,6 +147,7 @@ class Problem:
             check=self.check,
             reference=reference(scope) if reference else None,
             numpy_reference=self.section.numpy_reference,
+            numpy_file=(spec.check.numpy or "").rpartition(":")[0],
             scalars={**self.names.sizes, **scalars},
             rtol=spec.check.rtol,
             atol=spec.check.atol,

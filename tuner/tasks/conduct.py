@@ -8,18 +8,20 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from tuner.engine.jobs import Order
 from tuner.engine.ledger import Ledger
 from tuner.engine.local import LEAST_TIMEOUT
-from tuner.engine.rig import Rig
+from tuner.engine.rig import Rig, measure_all
 from tuner.errors import Cancelled, TuneError
 from tuner.options import Monitor, Options, Snapshot
-from tuner.records import Config, Header, Measurement, Record, State, Status, Value
+from tuner.records import Config, Header, Measurement, Record, State, Status, Trial, Value, rank
+from tuner.spec.plan import CheckKind
 from tuner.spec.space import Space
 from tuner.store.reader import list_studies, resume_study
 from tuner.store.writer import Writer, exclusive
@@ -37,7 +39,7 @@ class Assignment:
     header: Header
     space: Space
     open_rig: Callable[[], Rig]
-    """Called only if there is something left to measure."""
+    """Called only if there is something left to measure or to verify."""
     yardstick: str | None = None
 
 
@@ -51,12 +53,21 @@ def conduct(assignment: Assignment, options: Options, monitor: Monitor) -> Study
         record = resume_study(path, dataclasses.replace(assignment.header, space=Path(options.space or "").name))
         configs = [trial.config for trial in record.trials]
         outside = {configs[row] for row in np.flatnonzero(~space.locate(configs)[1])}
-        if not (record.progress.state is State.FINISHED and record.progress.request == request):
-            if read_only:
-                raise TuneError(f"there is more to measure, but {path} or its folder is read-only")
-            with stopping_on_signals(monitor, signalled):
-                record = _run(assignment, record, outside, request, options, monitor)
-        elif not read_only:
+        done = record.progress.state is State.FINISHED and record.progress.request == request
+        if read_only and not done:
+            raise TuneError(f"there is more to measure, but {path} or its folder is read-only")
+        doubted = doubted_leader(record, outside)
+        if doubted or not done:
+            with (
+                stopping_on_signals(monitor, signalled),
+                contextlib.suppress(Cancelled),
+                contextlib.closing(assignment.open_rig()) as rig,
+            ):
+                if doubted:
+                    verify_again(rig, doubted, path, monitor)
+                if not done:
+                    record = _run(assignment, rig, record, outside, request, options, monitor)
+        if done and not read_only:
             _bring_forward(path, record)
     study = Study(path, record, outside)
     if signalled.is_set():
@@ -64,39 +75,56 @@ def conduct(assignment: Assignment, options: Options, monitor: Monitor) -> Study
     return study
 
 
+def doubted_leader(record: Record, outside: Collection[Config]) -> Trial | None:
+    """The best finalist, if its check may have changed: the identity lacks what a NumPy reference imports or reads."""
+    if record.header.check != CheckKind.NUMPY:
+        return None
+    return next(iter(rank([trial for trial in record.trials if trial.final and trial.config not in outside])), None)
+
+
+def verify_again(rig: Rig, trial: Trial, path: Path, monitor: Monitor) -> None:
+    """The study is left as it is, since the change may be a mistake that is soon undone."""
+    order = Order(trial.config)
+    found = measure_all(rig, [order], monitor.cancelled.is_set)[order]
+    if found.status is not Status.OK:
+        raise TuneError(
+            f"trial {trial.number} of {path} no longer passes: {found.cause}. If a file that the reference imports "
+            "or reads has changed, put it back, or start anew with another --study"
+        )
+
+
 def _run(
-    assignment: Assignment, record: Record, outside: set[Config], request: str, options: Options, monitor: Monitor
+    assignment: Assignment,
+    rig: Rig,
+    record: Record,
+    outside: set[Config],
+    request: str,
+    options: Options,
+    monitor: Monitor,
 ) -> Record:
     space = assignment.space
-    try:
-        rig = assignment.open_rig()
-    except Cancelled:
-        return record
-    with contextlib.closing(rig):
-        rig.poll(0)  # The workers and compilers start on their part while Optuna is imported.
-        from tuner.engine.coordinator import Budget, Coordinator
-        from tuner.search.search import Search
+    rig.poll(0)  # The workers and compilers start on their part while Optuna is imported.
+    from tuner.engine.coordinator import Budget, Coordinator
+    from tuner.search.search import Search
 
-        on_host = assignment.header.device.backend == "cpu" and options.sampler == "auto" and not options.trials
-        writer = Writer(assignment.path, record, _values(space))
-        ledger = Ledger(record, writer)
-        budget = Budget(options.trials, options.duration("time"), ledger.elapsed + HOST_SECONDS if on_host else None)
-        try:
-            if request != record.progress.request and _may_have_grown(space, record.progress.space_size):
-                ledger.update(grown_at=len(record.trials))
-            _reconsider_hangs(ledger, options.duration("timeout") or LEAST_TIMEOUT)
-            ledger.update(state=State.UNFINISHED, request=request, command=options.command, space_size=space.size)
-            tick = _ticker(assignment, ledger, options, monitor)
-            coordinator = Coordinator(ledger, rig, space, Search(space, options.sampler, options.seed), budget, tick)
-            with contextlib.suppress(Cancelled):
-                coordinator.run(outside, assignment.yardstick)
-            ledger.update()
-        finally:
-            rig.close()
-            if waiting := writer.close(
-                _READER_PATIENCE_WHEN_STOPPED if monitor.cancelled.is_set() else _READER_PATIENCE
-            ):
-                monitor.say(f"a reader keeps the study locked, so its last trials are in {waiting} until the next run")
+    on_host = assignment.header.device.backend == "cpu" and options.sampler == "auto" and not options.trials
+    writer = Writer(assignment.path, record, _values(space))
+    ledger = Ledger(record, writer)
+    budget = Budget(options.trials, options.duration("time"), ledger.elapsed + HOST_SECONDS if on_host else None)
+    try:
+        if request != record.progress.request and _may_have_grown(space, record.progress.space_size):
+            ledger.update(grown_at=len(record.trials))
+        _reconsider_hangs(ledger, options.duration("timeout") or LEAST_TIMEOUT)
+        ledger.update(state=State.UNFINISHED, request=request, command=options.command, space_size=space.size)
+        tick = _ticker(assignment, ledger, options, monitor)
+        coordinator = Coordinator(ledger, rig, space, Search(space, options.sampler, options.seed), budget, tick)
+        with contextlib.suppress(Cancelled):
+            coordinator.run(outside, assignment.yardstick)
+        ledger.update()
+    finally:
+        rig.close()
+        if waiting := writer.close(_READER_PATIENCE_WHEN_STOPPED if monitor.cancelled.is_set() else _READER_PATIENCE):
+            monitor.say(f"a reader keeps the study locked, so its last trials are in {waiting} until the next run")
     return ledger.record
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import hashlib
 import itertools
 import threading
@@ -16,7 +17,7 @@ from tuner.engine.rig import Rig, Withdrawn, measure_only
 from tuner.engine.supply import KernelSupply
 from tuner.errors import Cancelled, InputError, choose
 from tuner.options import Monitor, Options, Snapshot
-from tuner.records import Config, Header, Measurement, Record, State, Status
+from tuner.records import Config, DeviceInfo, Header, Measurement, Record, State, Status
 from tuner.report.plot import picture_format
 from tuner.spec.overrides import with_settings
 from tuner.spec.plan import CheckKind, Launch, Macros, Plan, Program
@@ -26,7 +27,7 @@ from tuner.spec.section import Section, load_section
 from tuner.spec.steps import parse_steps
 from tuner.store.reader import resume_study
 from tuner.store.writer import Writer, exclusive
-from tuner.tasks.conduct import stopping_on_signals
+from tuner.tasks.conduct import doubted_leader, stopping_on_signals, verify_again
 from tuner.tasks.holding import Holding, Stop, stored_winner
 from tuner.tasks.sweep_result import Sweep
 from tuner.tasks.tuning import chosen_spec, default_path, local_rig, pose
@@ -169,6 +170,9 @@ class _Run:
             # Where nothing has ever passed, the cause may lie in the machine and have been put right since.
             doubted = {Status.RETRY} if Status.OK in outcomes.values() else set(Status)
             wanted = {key: stop for key, stop in stops.items() if outcomes.get(key, Status.RETRY) in doubted}
+            if leader := doubted_leader(record, outcomes.keys() - stops.keys()):
+                with contextlib.suppress(Cancelled), self._rig({leader.config: stops[leader.config]}) as rig:
+                    verify_again(rig, leader, self.path, self.monitor)
             if not wanted:
                 return record
             writer = Writer(self.path, record, dict(zip(header.parameters, zip(*stops, strict=True), strict=True)))
@@ -186,9 +190,16 @@ class _Run:
             raise KeyboardInterrupt
         return ledger.record
 
-    def _measure(self, ledger: Ledger, stops: Mapping[Config, Stop]) -> None:
+    @functools.cached_property
+    def _devices(self) -> list[DeviceInfo]:
+        return self.crew.claim(self.monitor.say, self.monitor.cancelled.is_set)[:1]
+
+    def _rig(self, leg: Mapping[Config, Stop]) -> contextlib.closing[Rig]:
         options = dataclasses.replace(self.options, timeout=self.options.timeout or _TIMEOUT)
-        devices = self.crew.claim(self.monitor.say, self.monitor.cancelled.is_set)[:1]
+        devices, supply = self._devices, KernelSupply(_Leg(leg), self.crew.pool)
+        return contextlib.closing(local_rig(self.crew, supply, devices, options, self.monitor.say))
+
+    def _measure(self, ledger: Ledger, stops: Mapping[Config, Stop]) -> None:
         total = len(ledger.numbers.keys() | stops.keys())
 
         def tick() -> bool:
@@ -200,8 +211,7 @@ class _Run:
 
         for _, keys in itertools.groupby(stops, lambda key: self._setting(stops[key])):
             leg = {key: stops[key] for key in keys}
-            supply = KernelSupply(_Leg(leg), self.crew.pool)
-            with contextlib.closing(local_rig(self.crew, supply, devices, options, self.monitor.say)) as rig:
+            with self._rig(leg) as rig:
                 _visit_all(ledger, rig, leg, tick)
 
     def _setting(self, stop: Stop) -> Hashable:

@@ -126,7 +126,7 @@ class Roster:
         elif message is None:
             self._lose(link, "its connection closed")
         elif isinstance(message, InputError) and member.started:
-            raise message  # The section is at fault, and would be on any node.
+            raise InputError(f"on node {member.name}: {message}")  # The section is at fault, or a file that it needs.
         elif isinstance(message, TuneError):
             self._refuse(link, message)
         elif isinstance(message, Offer):
