@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tuner.errors import InputError, TuneError
-from tuner.options import Monitor, Options, Snapshot, seconds
+from tuner.options import Monitor, Options, Snapshot, monitor_or_default, seconds
 from tuner.records import Value
 
 if TYPE_CHECKING:
@@ -87,16 +87,16 @@ def tune(section: "str | Path | Kernel", *, monitor: Monitor | None = None, **op
     """
     from tuner.engine.crew import Crew
 
-    chosen = Options(**options)
+    chosen, monitor = Options.of(options), monitor_or_default(monitor)
     if chosen.cluster:
         from tuner.tasks.cluster import tune_on_cluster
 
-        return tune_on_cluster(_section(section), chosen, monitor or Monitor())
+        return tune_on_cluster(_section(section), chosen, monitor)
     with Crew(chosen.arch, chosen.gpus, chosen.devices) as crew:
         crew.pool.grow(crew.pool.size)
         from tuner.tasks.tuning import tune_section
 
-        return tune_section(_section(section), crew, chosen, monitor or Monitor())
+        return tune_section(_section(section), crew, chosen, monitor)
 
 
 def _section(section: "str | Path | Kernel") -> "Section":
@@ -112,7 +112,7 @@ def replay(
     from tuner.tasks.replaying import replay_file
 
     pause = None if delay is None else seconds(delay, "--delay")
-    return replay_file(Path(file).expanduser(), pause, Options(**options), monitor or Monitor())
+    return replay_file(Path(file).expanduser(), pause, Options.of(options), monitor_or_default(monitor))
 
 
 def open_study(path: str | Path, name: str | None = None) -> "Study":
@@ -138,14 +138,14 @@ def run(
         from tuner.tasks.running import run_sections
 
         path = None if config is None else Path(config).expanduser()
-        yield from run_sections(crew, path, section, mb, values or {}, monitor or Monitor())
+        yield from run_sections(crew, path, section, mb, values or {}, monitor_or_default(monitor))
 
 
 def compile(section: "str | Path | Kernel", arch: str, *, assembly: bool = False, **options: Any) -> list["Compiled"]:
     """Compile a section, with no GPU needed: one variant, or one for each combination of the values `set`."""
     from tuner.tasks.compiling import compile_section
 
-    return compile_section(_section(section), arch, Options(**options), assembly)
+    return compile_section(_section(section), arch, Options.of(options), assembly)
 
 
 def sections() -> list["Row"]:

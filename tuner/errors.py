@@ -1,7 +1,9 @@
 """The errors that users see. Each message names its cause and needs no traceback."""
 
 import difflib
+import reprlib
 from collections.abc import Iterable
+from types import UnionType
 
 
 class TuneError(Exception):
@@ -20,9 +22,15 @@ class Cancelled(Exception):
     """The caller asked for the work to stop."""
 
 
+def check_type(name: str, value: object, kind: type | UnionType, form: str) -> None:
+    """Refuse a Python caller's value that is not of this `kind`, which `form` puts in words."""
+    if not isinstance(value, kind):
+        raise InputError(f"{name} must be {form}, not {reprlib.repr(value)}")
+
+
 def choose(name: str, known: Iterable[str], kind: str) -> str:
     """Return the one of `known` that `name` means in any letter case, or say which is nearest."""
-    names, name = list(known), name.strip()
+    names, name = list(known), str(name).strip()
     if name in names:
         return name
     folded = {candidate.casefold(): candidate for candidate in names}

@@ -2,17 +2,41 @@
 
 import logging
 import math
+import os
 import re
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
+from types import UnionType
+from typing import Any, Self
 
-from tuner.errors import InputError, choose
+from tuner.errors import InputError, check_type, choose
 from tuner.records import Metric, Value
 
 SAMPLERS = ("auto", "grid", "random", "tpe")
 _SECONDS = {"ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
+_FORMS: dict[str, tuple[type | UnionType, str]] = {
+    "arch": (str | None, 'a name like "gfx942"'),
+    "devices": (list | range | set | None, "a list like [0, 2]"),
+    "space": (str | None, "a name or a path"),
+    "set": (Mapping, 'a dict like {"BS": [256, 512]}'),
+    "study": (str | None, "a path"),
+    "cluster": (str | None, "an address or a path"),
+    "command": (str, "text"),
+}
+"""Of the options whose values have no check of their own."""
+
+
+def plain(value: Any) -> Any:
+    """Python's own types, for NumPy's, for paths and for any other mapping or sequence."""
+    if hasattr(type(value), "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def seconds(duration: str | float, option: str) -> float:
@@ -45,6 +69,16 @@ class Options:
     cluster: str | None = None
     command: str = ""
     """Stored with the study, as the way to reproduce it."""
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        """From a Python caller's keywords."""
+        names = [each.name for each in fields(cls)]
+        options = {choose(name, names, "option"): plain(value) for name, value in given.items()}
+        for name, value in options.items():
+            if name in _FORMS:
+                check_type(name, value, *_FORMS[name])
+        return cls(**options)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "sampler", choose(self.sampler, SAMPLERS, "sampler"))
@@ -96,3 +130,8 @@ class Monitor:
     def cancel(self) -> None:
         """Have the run save its work and return."""
         self.cancelled.set()
+
+
+def monitor_or_default(monitor: Monitor | None) -> Monitor:
+    check_type("monitor", monitor, Monitor | None, "an instance of tuner.Monitor or of a subclass")
+    return monitor or Monitor()

@@ -7,7 +7,7 @@ from typing import Any
 
 from tuner.engine.crew import Crew
 from tuner.errors import TuneError, choose
-from tuner.options import Monitor, Options
+from tuner.options import Monitor, Options, monitor_or_default
 from tuner.report import table
 from tuner.report.rows import Row
 from tuner.report.summary import describe_config
@@ -52,7 +52,7 @@ def tune_all(*, monitor: Monitor | None = None, **options: Any) -> Summary:
 
     One section's failure does not stop the others. Ctrl-C raises `Interrupted`, once all has been saved.
     """
-    chosen, monitor = Options(**options), monitor or Monitor()
+    chosen, monitor = Options.of(options), monitor_or_default(monitor)
     studies, failures = {}, {}
     with Crew(chosen.arch, chosen.gpus, chosen.devices) as crew:
         crew.pool.grow(crew.pool.size)

@@ -16,7 +16,7 @@ from tuner.engine.station import Loss, Station
 from tuner.engine.supply import KernelSupply
 from tuner.errors import TuneError
 from tuner.files import SECTIONS
-from tuner.options import Monitor, seconds
+from tuner.options import Monitor, monitor_or_default, seconds
 from tuner.records import Status
 from tuner.report.rows import Row
 from tuner.spec.problem import Problem
@@ -114,7 +114,7 @@ def burn(
 
     The sustained figures are medians over the second half. Ctrl-C or `monitor.cancel()` ends it early.
     """
-    length, monitor = seconds(duration, "SECONDS"), monitor or Monitor()
+    length, monitor = seconds(duration, "SECONDS"), monitor_or_default(monitor)
     with Crew(arch, gpus, devices) as crew, contextlib.ExitStack() as stack:
         problem = Problem(load_section(SECTIONS / "common" / "burn.toml"), crew.candidates[0])
         crew.compiler()

@@ -1,7 +1,8 @@
 """A kernel described in Python: what a section file says, with NumPy arrays for arguments."""
 
+import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -10,7 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tuner.engine.reference import call_reference
-from tuner.errors import InputError, choose
+from tuner.errors import InputError, check_type, choose
+from tuner.options import plain
 from tuner.records import Value
 from tuner.spec.declarations import Parameter, Signature
 from tuner.spec.schema import Spec, split_flags, type_name
@@ -19,6 +21,20 @@ from tuner.spec.source import Source, plain_name, read_source
 
 Formula = str | int | float
 Argument = NDArray[Any] | np.generic | Formula
+
+_FORMS: dict[str, tuple[Any, str]] = {
+    "source": (str | os.PathLike, "code or a path"),
+    "arguments": (Mapping | Sequence, "a dict or a list"),
+    "entry": (str | None, "a kernel's name"),
+    "define": (Mapping, "a dict"),
+    "outputs": (Iterable, "the names of arrays"),
+    "inouts": (Iterable, "the names of arrays"),
+    "expected": (Mapping | None, "a dict from the name of each output to its array"),
+    "reference": (Callable | None, "a function (arrays go in expected=)"),
+    "include": (Iterable, "a list of folders"),
+    "name": (str | None, "text"),
+}
+"""Of the fields that are used before the section's schema has seen them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +75,8 @@ class Kernel:
     """That of its studies. By default, the kernel's."""
 
     def section(self) -> Section:
+        for name, form in _FORMS.items():
+            check_type(name, getattr(self, name), *form)
         if sum(check is not None for check in (self.expected, self.reference, self.baseline)) > 1:
             raise InputError("give one of expected, reference and baseline")
         source = self._read(include_path(self.include, self.flags, Path()))
@@ -66,6 +84,9 @@ class Kernel:
         check_entry(source, entry)
         signature = source.signature(entry)
         arguments = self._named_arguments(signature)
+        for name, value in arguments.items():
+            kind = np.ndarray | np.generic | Formula
+            check_type(f"the argument {name}", value, kind, "a number, an expression or a NumPy array")
         arrays = {name: _flat_layout(name, value) for name, value in arguments.items() if np.ndim(value)}
         roles = self._roles(arrays)
         spec = validate(Spec, self._table(entry, signature, arguments, arrays, roles), "Kernel")
@@ -90,8 +111,6 @@ class Kernel:
         return dict(zip(names, self.arguments, strict=True))
 
     def _roles(self, arrays: Mapping[str, NDArray[Any]]) -> dict[str, str]:
-        if not isinstance(self.expected, Mapping | None):
-            raise InputError("expected must be a dict from the name of each output to its array")
         roles = dict.fromkeys(arrays, "in")
         for role, names in (("out", self.expected or ()), ("out", self.outputs), ("inout", self.inouts)):
             roles |= {choose(name, arrays, "array"): role for name in ([names] if isinstance(names, str) else names)}
@@ -112,7 +131,7 @@ class Kernel:
         described = [
             {"name": name, "type": arrays[name].dtype.name, "length": arrays[name].shape, "role": roles[name]}
             if name in arrays
-            else {"name": name, "type": _scalar_type(name, value, declared.get(name)), "value": _plain(value)}
+            else {"name": name, "type": _scalar_type(name, value, declared.get(name)), "value": plain(value)}
             for name, value in arguments.items()
         ]
         numbers = {
@@ -128,7 +147,7 @@ class Kernel:
             "check": {"baseline": self.baseline, "rtol": self.rtol, "atol": self.atol},
             "work": {"bytes": self.bytes, "flops": self.flops},
         }
-        return dict(_plain(table))
+        return dict(plain(table))
 
     def _expected(self, arguments: Mapping[str, Any], outputs: list[str]) -> dict[str, NDArray[Any]]:
         found = self.expected or {}
@@ -143,10 +162,10 @@ class Kernel:
         return expected
 
 
-def _flat_layout(name: str, given: Any) -> NDArray[Any]:
+def _flat_layout(name: str, given: NDArray[Any]) -> NDArray[Any]:
     """A kernel sees memory and not indices, so a layout other than C's would silently mean other data."""
-    if not isinstance(given, np.ndarray) or not given.size:
-        raise InputError(f"the argument {name} must be a number, an expression or a NumPy array that is not empty")
+    if not given.size:
+        raise InputError(f"the array {name} is empty")
     if not given.flags.c_contiguous and given.ndim > 1:
         raise InputError(f"the array {name} is not in C order; pass np.ascontiguousarray({name}), or its transpose")
     array = np.ascontiguousarray(given, given.dtype.newbyteorder("="))
@@ -160,14 +179,3 @@ def _scalar_type(name: str, value: Any, declared: Parameter | None) -> str:
     if declared and (known := type_name(declared.type)):
         return known
     raise InputError(f"the signature does not show the type of {name}; pass a NumPy scalar, like np.int32({name})")
-
-
-def _plain(value: Any) -> Any:
-    """Python's own types, for NumPy's and for any other mapping or sequence."""
-    if isinstance(value, np.generic | np.ndarray):
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return str(value) if isinstance(value, Path) else value

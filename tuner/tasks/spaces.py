@@ -22,7 +22,7 @@ from tuner.tasks.tuning import chosen_spec, pose
 
 def describe_space(subject: str | Path | Kernel, **options: Any) -> Row:
     """The size of a section's space, or of a T1 file's. With `arch` it is for a typical device of that arch."""
-    chosen = Options(**options)
+    chosen = Options.of(options)
     device = imagined_device(backends.normal_arch(chosen.arch)) if chosen.arch else backends.find_devices(None)[0]
     if not isinstance(subject, Kernel) and str(subject).lower().endswith((".json", ".json.gz")):
         path = Path(subject).expanduser()

@@ -16,7 +16,7 @@ from tuner.engine.ledger import Ledger
 from tuner.engine.rig import Rig, Withdrawn, measure_only
 from tuner.engine.supply import KernelSupply
 from tuner.errors import Cancelled, InputError, choose
-from tuner.options import Monitor, Options, Snapshot
+from tuner.options import Monitor, Options, Snapshot, monitor_or_default
 from tuner.records import Config, DeviceInfo, Header, Measurement, Record, State, Status
 from tuner.report.plot import picture_format
 from tuner.spec.overrides import with_settings
@@ -52,7 +52,7 @@ def sweep(
     The rest is held at the winner of the study file `hold`, or else of the section's study under studies/.
     Ctrl-C raises `KeyboardInterrupt`, once the points measured have been saved.
     """
-    chosen, monitor = Options(**options), monitor or Monitor()
+    chosen, monitor = Options.of(options), monitor_or_default(monitor)
     given, values = parse_steps(over)
     if plot:
         picture_format(Path(plot).expanduser())
