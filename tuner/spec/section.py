@@ -1,7 +1,6 @@
 """Finds and reads a section: its TOML file, the files that it extends, and those that it names."""
 
 import functools
-import os
 import re
 import shlex
 import tomllib
@@ -60,7 +59,7 @@ def find_section(name: str | Path) -> Path:
     try:
         return builtin[choose(str(name).replace("-", "_"), builtin, "section")]
     except InputError:
-        if os.path.isfile(meant := path.parent / f"{path.stem}.toml"):
+        if (meant := path.parent / f"{path.stem}.toml").is_file():
             raise InputError(f"unknown section {str(name)!r}; did you mean {meant}?") from None
         raise
 
