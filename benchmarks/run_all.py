@@ -21,6 +21,7 @@ def main(spaces):
         (True, "", "host.py", spaces),
         (True, "", "search_quality.py", spaces),
         (True, "", "search_quality.py", spaces, "--in-flight", "8", "--after", "130", "260"),
+        (True, "", "search_quality.py", Path(__file__).resolve().with_name("spaces")),
         (True, "", "interfaces.py"),
         (True, "", "service.py"),
         (True, "", "cluster.py"),

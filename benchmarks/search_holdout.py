@@ -2,8 +2,8 @@
 
     python benchmarks/search_holdout.py FOLDER [--seeds 40]
 
-FOLDER is as for search_quality.py, and a file's family is its name up to the first underscore. Each family gets the
-alternative with the least mean shortfall, after 100 evaluations, on the other families' spaces.
+FOLDER is as for search_quality.py, and the recordings in spaces/ join it. A file's family is its name up to the first
+underscore. Each family gets the alternative with the least mean shortfall, after 100 evaluations, on the others' spaces.
 """
 
 import argparse
@@ -18,19 +18,22 @@ from search_quality import run
 FIRST_SEED = 100
 """The figures that search_quality.py reports come from lower seeds."""
 
-START = {"model._BOLDNESS": (1.0, 2.0, 3.0, 4.0)}
 ALTERNATIVES: dict[str, dict[str, object]] = {
-    "start": {},
+    "shipped": {},
     "opening of 6": {"model._OPENING": 6},
     "opening of 24": {"model._OPENING": 24},
-    "less bold": {"model._BOLDNESS": (0.5, 1.0, 2.0, 3.0)},
-    "bolder": {"model._BOLDNESS": (2.0, 3.0, 4.0, 5.0)},
+    "less bold": {"model._BOLDNESS": (1.0, 2.0, 3.0, 4.0)},
+    "bolder": {"model._BOLDNESS": (3.0, 4.0, 5.0, 6.0)},
     "ranks alone": {"history._SPEED_SHARE": 0.0},
     "mostly speeds": {"history._SPEED_SHARE": 0.8},
-    "smoother": {"gaussian_process._EXPECTED_WEIGHT": 1.2},
-    "rougher": {"gaussian_process._EXPECTED_WEIGHT": 5.0},
+    "smoother": {"gaussian_process._EXPECTED_WEIGHT": 2.5},
+    "rougher": {"gaussian_process._EXPECTED_WEIGHT": 10.0},
     "looser prior": {"gaussian_process._PRIOR_SPREAD": 1.4},
-    "no products": {"features._WHOLE_PRODUCT": 1e-6, "features._ALL_PAIRS": 1e-6},
+    "no products": {"features._WHOLE_PRODUCT": 1e-6, "features._GROUPS": {}},
+    "only pairs": {"features._GROUPS": {2: 2.0}},
+    "no magnitudes": {"features._MAGNITUDE": 1e-6},
+    "more identity": {"features._IDENTITY": 0.2},
+    "longer rounds": {"model._SHORTEST_ROUND": 10},
     "no powers of two": {"features._POWER_OF_TWO": 1e-6, "features._ALIGNMENT": 1e-6},
 }
 
@@ -39,7 +42,7 @@ def shortfall(times: Times, constants: dict[str, object], seeds: int) -> float:
     options = argparse.Namespace(sampler="auto", after=[100], in_flight=1, noise=0, until_converged=False)
     space = space_of(times)
     with contextlib.ExitStack() as patches:
-        for name, value in (START | constants).items():
+        for name, value in constants.items():
             patches.enter_context(mock.patch(f"tuner.search.{name}", value))
         found = [run(space, times, FIRST_SEED + seed, options).best(100) for seed in range(seeds)]
     return float(100 * (np.mean(found) / min(filter(None, times.values())) - 1))
@@ -51,11 +54,9 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=40)
     options = parser.parse_args()
 
-    spaces = dict(recorded(options.folder))
+    spaces = dict(recorded(options.folder)) | dict(recorded(Path(__file__).with_name("spaces")))
     families = np.array([name.partition("_")[0] for name in spaces])
     members = {family: families == family for family in np.unique(families)}
-    if len(members) < 2:
-        parser.error("the folder must hold spaces of at least two families")
     print(" " * 18, *(f"{family:>13}" for family in members))
     results = {}
     for name, constants in ALTERNATIVES.items():

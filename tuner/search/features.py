@@ -18,16 +18,18 @@ Doubles = NDArray[np.float64]
 
 _MAX_ONE_HOT = 32
 _CODE_LENGTH = 12
-_MAX_PAIRED = 12
+_MAX_GROUPS = 66
 
 # How much each kind of trait is expected to matter, before any result says otherwise.
 _CHOICE = 1.0
-_RANK = 1.0
-_IDENTITY = 0.2
+_RANK = 0.7
+_MAGNITUDE = 0.7
+_IDENTITY = 0.08
 _POWER_OF_TWO = 0.7
 _ALIGNMENT = 0.5
 _WHOLE_PRODUCT = 1.0
-_ALL_PAIRS = 2.0
+_GROUPS = {2: 2.0, 3: 1.0, 4: 1.0}
+"""For all the products of so many factors together."""
 
 
 def _numbers(axis: Axis) -> Doubles | None:
@@ -58,6 +60,8 @@ def _traits(axis: Axis) -> Iterator[tuple[float, Doubles]]:
         return
     yield _IDENTITY, _identity(axis.size)
     yield _RANK, _scale(numbers.argsort().argsort())
+    if numbers.min() > 0:
+        yield _MAGNITUDE, _scale(np.log(numbers))
     # Hardware favours powers of two and their multiples, which lie scattered along the scale.
     power_of_two = np.frexp(numbers)[0] == 0.5
     if axis.values and 1 < power_of_two.sum() < (numbers > 0).sum():
@@ -70,9 +74,10 @@ def _products(factors: int) -> Iterator[tuple[float, list[int]]]:
     """Sizes multiply into threads a block or work a thread, which often matter more than any one factor."""
     if factors > 1:
         yield _WHOLE_PRODUCT, list(range(factors))
-    if 2 < factors <= _MAX_PAIRED:
-        for pair in itertools.combinations(range(factors), 2):
-            yield _ALL_PAIRS / math.comb(factors, 2), list(pair)
+    for size, share in _GROUPS.items():
+        if 1 < (count := math.comb(factors, size)) <= _MAX_GROUPS:
+            for group in itertools.combinations(range(factors), size):
+                yield share / count, list(group)
 
 
 class Features:

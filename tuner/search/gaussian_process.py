@@ -1,4 +1,4 @@
-"""A Gaussian process with the kernel 1 / (1 + distance²), built to be updated a point at a time.
+"""A Gaussian process with the kernel 1 / √(1 + distance²), built to be updated a point at a time.
 
 That kernel mixes all length scales, so broad trends reach far while neighbours may still differ.
 """
@@ -8,11 +8,11 @@ import numpy as np
 from tuner.search.features import Doubles, Features, Floats
 from tuner.spec.product import Points
 
-_EXPECTED_WEIGHT = 2.5
+_EXPECTED_WEIGHT = 5.0
 _EXPECTED_NOISE = 0.003
 _PRIOR_SPREAD = 0.7
 _LEARNING_RATE = 0.25
-_LOG_LIMITS = (-8.0, 3.0)
+_LOG_LIMITS = (-8.0, 3.5)
 """With less noise or more weight, single precision's rounding could make the covariance indefinite."""
 
 
@@ -25,7 +25,7 @@ def _lifted(coordinates: Floats) -> tuple[Floats, Floats]:
 
 def _correlation(left: Floats, right: Floats) -> Floats:
     product: Floats = left @ right
-    np.reciprocal(product, out=product)
+    np.reciprocal(np.sqrt(product, out=product), out=product)
     return product
 
 
@@ -89,7 +89,7 @@ class Kernel:
         centred = (scores - pull @ scores / pull.sum()).astype(np.float32)
         alpha = precision @ centred
         by_covariance = np.outer(alpha, alpha * (len(scores) / (alpha @ centred + 1e-6))) - precision
-        by_distance = by_covariance * correlation**2
+        by_distance = by_covariance * np.square(correlation) * correlation / 2
         np.fill_diagonal(by_distance, 0)
         by_coordinate = (places * (by_distance @ places)).sum(axis=0) - by_distance.sum(axis=0) @ places**2
         by_trait = np.bincount(self._features.owners, by_coordinate)

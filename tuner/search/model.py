@@ -20,7 +20,9 @@ from tuner.spec.space import Space
 
 _OPENING = 12
 """Points are random until this many results are in."""
-_ROUND = 10
+_SHORTEST_ROUND, _LONGEST_ROUND = 4, 24
+_RESULTS_A_PROPOSAL = 12
+"""A round has one proposal for so many results: each result tells less, and a renewal costs more, as they add up."""
 _POOL = 2560
 _MAX_MODELLED = 256
 _MAX_FITTED = 160
@@ -48,11 +50,11 @@ def _thread_pools() -> ThreadpoolController:
 class _Round:
     """A pool of candidates, and the model's view of it as proposals are made and results come in."""
 
-    def __init__(self, kernel: Kernel, history: History, rows: list[int], pool: Points) -> None:
+    def __init__(self, kernel: Kernel, history: History, rows: list[int], pool: Points, length: int) -> None:
         self.pool = pool
         self.open = np.ones(len(pool), bool)
         self._history, self._rows = history, rows
-        self._posterior = Posterior(kernel, history.points[rows], pool, min(_ROUND, len(pool)))
+        self._posterior = Posterior(kernel, history.points[rows], pool, min(length, len(pool)))
         self.predict()
 
     @property
@@ -197,8 +199,10 @@ class ModelSampler(RandomSampler):
         # Early results move the weights most, and a step costs least then.
         steps = 8 if len(fitted) < _MAX_FITTED // 2 or not self._round else 3
         self._kernel.fit(history.points[fitted], scores(history.costs[fitted]), steps)
-        rows = [*history.digest(_MAX_MODELLED, self.rng), *history.pending()[-_MAX_PENDING:]]
-        self._round = _Round(self._kernel, history, rows, self._next_pool(history.points[fitted]))
+        pending = history.pending()[-_MAX_PENDING:]
+        rows = [*history.digest(_MAX_MODELLED, self.rng), *pending]
+        length = min(max(self._observed // _RESULTS_A_PROPOSAL, len(pending), _SHORTEST_ROUND), _LONGEST_ROUND)
+        self._round = _Round(self._kernel, history, rows, self._next_pool(history.points[fitted]), length)
         return self._round
 
     def _next_pool(self, ranked: Points) -> Points:
