@@ -3,7 +3,7 @@
     python benchmarks/search_holdout.py FOLDER [--seeds 40]
 
 FOLDER is as for search_quality.py, and the recordings in spaces/ join it. A file's family is its name up to the first
-underscore. Each family gets the alternative with the least mean shortfall, after 100 evaluations, on the others' spaces.
+underscore. Each family gets the alternative with the least mean shortfall, after 100 evaluations, on the others.
 """
 
 import argparse

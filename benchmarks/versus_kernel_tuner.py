@@ -18,7 +18,7 @@ from tuner.tasks.tuning import chosen_spec, pose
 
 STRATEGIES = "genetic_algorithm", "hybrid_vndx", "bayes_opt"
 SEEDS = 3
-PATIENCE = 12
+PATIENCE, VERIFIED_PATIENCE = 12, 40
 
 
 def task_for(space, truth=None):
@@ -63,16 +63,16 @@ def sweep():
 
 def search():
     truth, ours, whole = copy_over_seeds()
-    task, medians = task_for(None, truth), {}
+    task, results = task_for(None, truth), []
     for strategy in STRATEGIES:
         times = [kernel_tuner(task, strategy, seed, seconds=PATIENCE)[1] for seed in range(SEEDS)]
-        medians[strategy] = statistics.median(times)
+        results.append((statistics.median(times), min(times), times.index(min(times)), strategy))
         shown = (f"{seconds:.1f}" if seconds < math.inf else f">{PATIENCE}" for seconds in times)
         report(f"Kernel Tuner's {strategy}, unverified, to within 1%", f"{', '.join(shown)} s")
-    best = min(medians, key=medians.get)
-    theirs = min(medians[best], PATIENCE)
+    median, _, luckiest, best = min(results)
+    theirs = min(median, PATIENCE)
     report("  its best median over ours", f"{theirs / ours:.1f}x; {theirs / whole:.1f}x over our whole run", "2x")
-    seconds, reached, count = kernel_tuner(task, best, verify=True, seconds=PATIENCE)
+    seconds, reached, count = kernel_tuner(task, best, luckiest, verify=True, seconds=VERIFIED_PATIENCE)
     outcome = f"{reached:.1f} s" if reached < math.inf else f"not reached after {count} evaluations in {seconds:.0f} s"
     report(f"Kernel Tuner's {best}, verified, to within 1%", outcome)
 
