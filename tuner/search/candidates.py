@@ -10,8 +10,8 @@ Keys = NDArray[np.uint64]
 
 _MAX_MOVES = 32
 _RESERVE = 1024
-_RESERVE_SHARE = 512
-"""Sampling an unlisted space is slow, so a pool gets only this many of its points."""
+_SAMPLED_A_PROPOSAL = 48
+"""Sampling an unlisted space is slow, so a pool gets only this many of its points for each that will be taken."""
 
 
 class Candidates:
@@ -52,7 +52,7 @@ class Candidates:
         at = self._listed.searchsorted(keys) % len(self._listed)
         return points.take(np.sort(first[(self._listed[at] == keys) & self._untried[at]]), axis=0)
 
-    def scattered(self, count: int) -> Points:
+    def scattered(self, count: int, proposals: int) -> Points:
         """Valid points from all over the space."""
         if self._space.points is not None:
             left = np.flatnonzero(self._untried)
@@ -60,7 +60,7 @@ class Candidates:
             return np.asarray(self._space.points[self._rows[chosen]])
         if not len(self._reserve):
             self._reserve = self._space.sample(self._rng, _RESERVE)
-        count = min(count, _RESERVE_SHARE)
+        count = min(count, _SAMPLED_A_PROPOSAL * proposals)
         points, self._reserve = self._reserve[:count], self._reserve[count:]
         return points
 

@@ -202,10 +202,10 @@ class ModelSampler(RandomSampler):
         pending = history.pending()[-_MAX_PENDING:]
         rows = [*history.digest(_MAX_MODELLED, self.rng), *pending]
         length = min(max(self._observed // _RESULTS_A_PROPOSAL, len(pending), _SHORTEST_ROUND), _LONGEST_ROUND)
-        self._round = _Round(self._kernel, history, rows, self._next_pool(history.points[fitted]), length)
+        self._round = _Round(self._kernel, history, rows, self._next_pool(history.points[fitted], length), length)
         return self._round
 
-    def _next_pool(self, ranked: Points) -> Points:
+    def _next_pool(self, ranked: Points, proposals: int) -> Points:
         """The last pool's most hopeful, the surroundings of the leaders, and fresh points from anywhere."""
         last, candidates = self._round, self._candidates
         sources = [
@@ -213,6 +213,6 @@ class ModelSampler(RandomSampler):
             candidates.siblings(ranked[:64], _POOL // 8),
             candidates.neighbours(ranked[:8], _POOL // 3),
             candidates.mutants(ranked[:24], _POOL // 3),
-            candidates.scattered(_POOL * 3 // 4),
+            candidates.scattered(_POOL * 3 // 4, proposals),
         ]
         return candidates.untried(np.concatenate(sources))[:_POOL]

@@ -112,7 +112,7 @@ class Product:
             keep = same.argmax(axis=0) == points[:, -1]  # A formula may give one value twice.
         for constraint in self._constraints:
             if constraint.level == level and keep.any():
-                self._apply(constraint, level, keep, single(constraint.test, self.scope(points[keep])))
+                self._apply(constraint, level, keep, single(constraint.test, self.scope(kept(points, keep))))
         return keep
 
     def _hopeful(self, points: Points) -> NDArray[np.bool_]:
@@ -120,7 +120,7 @@ class Product:
         level, keep = points.shape[1], np.ones(len(points), bool)
         for constraint in self._constraints:
             if level in constraint.levels and level < constraint.level and keep.any():
-                bounds = Bounds(functools.partial(self._interval, points[keep]), self._definitions)
+                bounds = Bounds(functools.partial(self._interval, kept(points, keep)), self._definitions)
                 self._apply(constraint, level, keep, bounds.may_hold(constraint.test))
         return keep
 
@@ -162,6 +162,11 @@ class _Columns(dict[str, Any]):
 def _plain(value: Value) -> Value:
     """A formula with a division gives 4.0 where 4 is meant."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def kept(points: Points, keep: NDArray[np.bool_]) -> Points:
+    """Several times faster than `points[keep]`."""
+    return points if keep.all() else points.compress(keep, axis=0)
 
 
 def single(expression: Expression, scope: Scope) -> Any:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from tuner.errors import InputError
 from tuner.records import Config, Value
 from tuner.spec.expression import Expression
-from tuner.spec.product import Axis, Constraint, Points, Product, single
+from tuner.spec.product import Axis, Constraint, Points, Product, kept, single
 
 MAX_LISTED = 500_000
 _VAST = MAX_LISTED
@@ -143,9 +143,9 @@ class Space(Product):
         return root[self._admits(root)]
 
     def _grow(self, points: Points, rows: NDArray[Any], positions: NDArray[Any]) -> Points:
-        grown = np.column_stack([points[rows], positions.astype(np.int32)])
-        grown = grown[self._admits(grown)]
-        return grown[self._hopeful(grown)] if self._vast else grown
+        grown = np.column_stack([points.take(rows, axis=0), positions.astype(np.int32)])
+        grown = kept(grown, self._admits(grown))
+        return kept(grown, self._hopeful(grown)) if self._vast else grown
 
     def _walk(self, points: Points) -> Iterator[tuple[Points, int]]:
         """The valid points that begin with these, depth first, and how many were examined on the way."""
