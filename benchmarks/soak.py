@@ -46,7 +46,8 @@ def main(kills):
             time.sleep(rng.uniform(0, 1.2))
         time.sleep(rng.uniform(0, 0.6))
         if process.poll() is not None:
-            sys.exit(f"the run ended by itself, with status {process.returncode}, after {done} kills")
+            stored = len(tuner.open_study(path).record.trials)
+            sys.exit(f"the run ended by itself (status {process.returncode}) after {done} kills and {stored} trials")
         workers, done = workers_of(process), done + 1
         if workers and rng.random() < 0.5:
             os.kill(rng.choice(workers), signal.SIGKILL)

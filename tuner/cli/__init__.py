@@ -4,13 +4,13 @@ import difflib
 import gc
 import io
 import os
-import signal
 import sys
 from typing import cast
 
 from tuner.api import InputError, TuneError
 from tuner.cli import burn, membench, probes, service, starter, stored, tuning
 from tuner.cli.app import DEFAULT_COMMAND, app, command_names
+from tuner.cli.signals import interrupt_on_signals
 
 __all__ = ["burn", "main", "membench", "probes", "service", "starter", "stored", "tuning"]
 
@@ -19,7 +19,7 @@ INTERRUPTED = 130
 
 def main() -> None:
     gc.set_threshold(200_000)  # At the default, scanning a large study for cycles doubles the time to load it.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    interrupt_on_signals()
     cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:
         app(_with_command(*sys.argv[1:]), prog_name="tune")
