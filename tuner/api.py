@@ -109,10 +109,13 @@ def replay(
     file: str | Path, *, delay: str | float | None = None, monitor: Monitor | None = None, **options: Any
 ) -> "Study":
     """Search a recorded space. With a `delay`, each trial takes that long in a real worker process."""
-    from tuner.tasks.replaying import replay_file
+    from tuner.engine.crew import early_workers
 
-    pause = None if delay is None else seconds(delay, "--delay")
-    return replay_file(Path(file).expanduser(), pause, Options.of(options), monitor_or_default(monitor))
+    chosen, pause = Options.of(options), None if delay is None else seconds(delay, "--delay")
+    with early_workers(0 if pause is None or chosen.cluster else chosen.gpus or 1) as early:
+        from tuner.tasks.replaying import replay_file
+
+        return replay_file(Path(file).expanduser(), pause, early, chosen, monitor_or_default(monitor))
 
 
 def open_study(path: str | Path, name: str | None = None) -> "Study":

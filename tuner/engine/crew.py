@@ -1,8 +1,9 @@
 """The processes and GPUs of one run. The processes start first, while the caller is still importing."""
 
+import contextlib
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -19,6 +20,14 @@ _SURVEY_TIMEOUT = 120
 _MOST_EARLY = 16
 _LOCK_FOLDER = Path("/tmp")
 """Not TMPDIR, which schedulers make different for each job."""
+
+
+@contextlib.contextmanager
+def early_workers(count: int) -> Iterator[list[Child]]:
+    """For a replay, which needs no survey, no compilers and no locks."""
+    with contextlib.ExitStack() as stack:
+        started = (contextlib.closing(Child("tuner.engine.worker")) for _ in range(min(count, _MOST_EARLY)))
+        yield [*map(stack.enter_context, started)]
 
 
 class Crew:

@@ -1,10 +1,11 @@
 """Searches a recorded space, with the samplers, store and table of a real run."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tuner.backends import replay
+from tuner.engine.child import Child
 from tuner.engine.cluster import connect
 from tuner.engine.cluster.replay import ReplayCommission
 from tuner.engine.replay import VirtualRig
@@ -24,7 +25,7 @@ from tuner.tasks.tuning import STUDIES
 MAX_WORKERS = 64
 
 
-def replay_file(path: Path, delay: float | None, options: Options, monitor: Monitor) -> Study:
+def replay_file(path: Path, delay: float | None, early: Sequence[Child], options: Options, monitor: Monitor) -> Study:
     recording, workers = read_recording(path), options.gpus or 1
     if workers > MAX_WORKERS:
         raise InputError(f"a replay takes at most {MAX_WORKERS} workers")
@@ -34,7 +35,7 @@ def replay_file(path: Path, delay: float | None, options: Options, monitor: Moni
         return conduct(assign(recording, options, lambda: VirtualRig(recording, workers)), options, monitor)
     commission = ReplayCommission(recording, workers, delay, options.duration("timeout"))
     if not options.cluster:
-        return conduct(assign(recording, options, lambda: commission.rig(monitor.say)), options, monitor)
+        return conduct(assign(recording, options, lambda: commission.rig(monitor.say, early)), options, monitor)
     with contextlib.closing(connect(commission, options, monitor)) as cluster:
         return conduct(assign(recording, options, cluster.start), options, monitor)
 

@@ -1,10 +1,11 @@
 """Nodes whose workers look results up in a recording."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from tuner.backends import replay
+from tuner.engine.child import Child
 from tuner.engine.cluster.messages import Offer, OpenRig
 from tuner.engine.local import LocalRig
 from tuner.engine.replay import ReplaySupply
@@ -18,8 +19,9 @@ class ReplayCommission:
     delay: float
     timeout: float | None
 
-    def rig(self, say: Callable[[str], None]) -> LocalRig:
-        stations = [Station(replay.device(index)) for index in range(self.workers)]
+    def rig(self, say: Callable[[str], None], early: Sequence[Child] = ()) -> LocalRig:
+        children = iter(early)
+        stations = [Station(replay.device(index), next(children, None)) for index in range(self.workers)]
         return LocalRig(stations, ReplaySupply(self.recording, self.delay), say, self.timeout)
 
     @contextlib.contextmanager
