@@ -5,23 +5,35 @@ Usage: python benchmarks/host.py SPACES_FOLDER
 
 import itertools
 import random
-import statistics
 import sys
 from pathlib import Path
 
-from common import TUNE, new_folder, report, timed, tune
+from common import TUNE, new_folder, report, timed
+
+import tuner
+
+RUNS = 5
+
+
+def typical(runs):
+    """The run of median length. A shared host's pace varies by a third from minute to minute."""
+    return sorted(runs, key=lambda finished: finished.seconds)[RUNS // 2]
+
+
+def replay(*arguments):
+    finished = typical(timed(*TUNE, "replay", *arguments, "--study", "study.db") for _ in range(RUNS))
+    return finished, tuner.open_study(finished.folder / "study.db")
 
 
 def main(spaces):
-    seconds = statistics.median(timed(*TUNE, "--help").seconds for _ in range(7))
-    report("tune --help", f"{seconds:.2f} s", "0.3 s")
+    report("tune --help", f"{typical(timed(*TUNE, '--help') for _ in range(RUNS)).seconds:.2f} s", "0.3 s")
 
     recorded = spaces / "dedispersion_mi250x.csv"
-    finished, study = tune("replay", recorded, "--sampler", "grid")
+    finished, study = replay(recorded, "--sampler", "grid")
     count = len(study.record.trials)
     report(f"Replay of {count:,} rows, grid, whole process", f"{count / finished.seconds:,.0f} trials/s", "1,000")
 
-    finished, study = tune("replay", recorded, "--sampler", "grid", "--gpus", 8, "--delay", "10ms")
+    finished, study = replay(recorded, "--sampler", "grid", "--gpus", 8, "--delay", "10ms")
     report("Eight workers at 10 ms a trial, whole process", f"{count * 0.01 / 8 / finished.seconds:.1%} busy", "90%")
     first, last = study.record.trials[0].finished, study.record.trials[-1].finished
     report("  from the first result to the last", f"{count * 0.01 / 8 / (last - first):.1%} busy")
@@ -37,15 +49,15 @@ def large_study():
         f"{','.join(map(str, row))},{rng.uniform(1, 9):.5f}" for row in itertools.product(*map(range, [11, *[10] * 4]))
     )
     (folder / "large.csv").write_text("\n".join(["a,b,c,d,e,time_ms", *rows]))
-    replay = *TUNE, "replay", "large.csv", "--study", "large.db"
-    timed(*replay, "--sampler", "random", "--trials", 100_000, folder=folder)
+    search = *TUNE, "replay", "large.csv", "--study", "large.db"
+    timed(*search, "--sampler", "random", "--trials", 100_000, folder=folder)
     commands = {
-        "show": (*TUNE, "show", "large.db"),
-        "the same command again": (*replay, "--sampler", "random", "--trials", 100_000),
-        "resume for ten more, with finals": (*replay, "--trials", 100_010),
+        "show": [(*TUNE, "show", "large.db")] * RUNS,
+        "the same command again": [(*search, "--sampler", "random", "--trials", 100_000)] * RUNS,
+        "resume for ten more, with finals": [(*search, "--trials", 100_010 + 10 * run) for run in range(RUNS)],
     }
-    for name, command in commands.items():
-        finished = timed(*command, folder=folder)
+    for name, runs in commands.items():
+        finished = typical(timed(*command, folder=folder) for command in runs)
         report(f"100,000 trials: {name}", f"{finished.seconds:.2f} s, {finished.peak_mb:.0f} MB", "3 s, 500 MB")
 
 
@@ -59,7 +71,7 @@ def large_space(parameters, size):
         f'             {{ name = "value", type = "int32", value = "{" + ".join(names)}" }}]\n'
         "[parameters]\n" + "".join(f'{name} = "range(10)"\n' for name in names)
     )
-    finished = timed(*TUNE, "k.toml", "--arch", "cpu", "--trials", 50, folder=folder)
+    finished = typical(timed(*TUNE, folder / "k.toml", "--arch", "cpu", "--trials", 50) for _ in range(RUNS))
     report(f"{size} combinations: 50 trials on the host, whole process", f"{finished.seconds:.2f} s", "seconds")
 
 
