@@ -100,7 +100,7 @@ def test_an_unreachable_scheduler(tune):
         address = f"127.0.0.1:{reserved.getsockname()[1]}"
         errors = tune("memcpy_stream", "--cluster", address, status=1).stderr
     assert f"cannot reach a Dask scheduler at {address}" in errors
-    assert "refused" in errors
+    assert "refused" in errors or "Timed out" in errors  # Dask keeps only its last try's cause, and may cut it short.
 
 
 @pytest.mark.parametrize(
