@@ -1,4 +1,4 @@
-"""What a study consists of. Every layer speaks in these terms, and the store writes them as they are."""
+"""What a study consists of. Every layer speaks in these terms."""
 
 import enum
 import math
@@ -14,6 +14,9 @@ Config = tuple[Value, ...]
 
 LEADERS = 10
 """How many rows at the top of a ranking come from the finals."""
+METHOD = 2
+"""The edition of the rules for checking and timing. A study measured under earlier ones is brought up to these."""
+BASELINE_CHECK = "a baseline configuration"
 
 
 class Status(enum.StrEnum):
@@ -173,6 +176,14 @@ class Header:
     """The named space or the file that the latest run searched, if not the default."""
     membench: dict[str, Any] | None = None
     """The section's place in config.json."""
+    flags: Sequence[str] | None = ()
+    """The section's own options for the compiler; None for a study that was stored without them."""
+    pinned: dict[str, str] = field(default_factory=dict)
+    """The macros that the source defines whatever a build asks for, each with that line's file and number."""
+    baseline: Config | None = None
+    """The config that the others are compared with, where that is the check."""
+    swept: str = ""
+    """For a sweep, the size or parameter that it varies."""
 
     @property
     def name(self) -> str:
@@ -207,6 +218,11 @@ class Progress:
     """The driver's own "copy" or "fill", and its GB/s."""
     slowdowns: dict[str, float] = field(default_factory=dict)
     """Each GPU's time for one reference configuration, over the fastest GPU's."""
+    method: int = METHOD
+    weak_check: bool = False
+    """Whether a run found that the check would pass a wrong kernel."""
+    outside: Sequence[int] = ()
+    """The numbers of the trials that the latest run's space did not hold."""
 
 
 @dataclass(frozen=True)
@@ -216,6 +232,15 @@ class Record:
     header: Header
     progress: Progress
     trials: Sequence[Trial]
+
+    @property
+    def verified(self) -> bool:
+        """Whether a check that can fail has passed. A baseline shows nothing until another config agrees with it."""
+        if not self.header.check or self.progress.weak_check:
+            return False
+        passed = [trial.config for trial in self.trials if trial.measurement.status is Status.OK]
+        alone = len(passed) == 1 and self.header.baseline in (None, passed[0])
+        return not (alone and self.header.check == BASELINE_CHECK)
 
 
 def rank(trials: Sequence[Trial]) -> list[Trial]:

@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 
 import tuner
 from tuner.records import Status
+from tuner.store.migrations import FORMAT
 from tuner.store.reader import read_study
 
 values = st.one_of(st.integers(-(2**40), 2**40), st.sampled_from([0.5, 1e-3, "float", "unsigned int"]))
@@ -79,16 +80,29 @@ def test_optuna_agrees_on_the_winner_and_the_time_outside_utc(monkeypatch):
     assert (copied.number, copied.value, copied.params) == (theirs.number, theirs.value, theirs.params)
 
 
-def test_a_study_of_format_1_opens_whole():
+@pytest.mark.parametrize("rewritten", [False, True])
+def test_a_study_of_format_1_opens_whole(rewritten):
     """Later releases must open this dump, so it never changes."""
     with contextlib.closing(sqlite3.connect("old.db")) as connection:
         connection.executescript((Path(__file__).parent / "format_1.sql").read_text())
     study = tuner.open_study("old.db")
+    if rewritten:  # Another study in the file moves all of it to the current format.
+        tuner.replay(s.recorded(), study="old.db", trials=3)
+        assert tuner.open_study("old.db", study.name).record == study.record
+    assert s.query("old.db", "PRAGMA user_version") == [(FORMAT if rewritten else 1,)]
+    assert study.record.progress.method == 1
     assert study.finished
     assert study.render("csv", 0) == (Path(__file__).parent / "format_1.csv").read_text()
     assert [each.status for each in study.failures()] == [Status.RESOURCE]
-    assert optuna.load_study(study_name=None, storage="sqlite:///old.db").best_trial.number == study.best["trial"]
+    theirs = optuna.load_study(study_name=study.name, storage="sqlite:///old.db")
+    assert theirs.best_trial.number == study.best["trial"]
     assert "memcpy_stream" in study.export("config.json")[0]
+
+
+def test_a_key_that_another_program_adds_is_no_damage():
+    study = tuner.replay(s.recorded(), study="a.db", trials=3)
+    s.query("a.db", "UPDATE study_user_attributes SET value_json = json_set(value_json, '$.note', 1)")
+    assert tuner.open_study("a.db").rows() == study.rows()
 
 
 def test_the_file_alone_is_the_study_and_needs_no_write_access(command):
@@ -109,7 +123,7 @@ def foreign():
 
 def newer():
     tuner.replay("space.csv", study="a.db", trials=5)
-    s.query("a.db", "PRAGMA user_version = 2")
+    s.query("a.db", "PRAGMA user_version = 3")
 
 
 def damaged(change):

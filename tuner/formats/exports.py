@@ -65,14 +65,14 @@ def export(record: Record, trial: Trial, path: Path) -> list[str]:
     plain = held is Kind.JSON or (held is None and re.fullmatch(_BEST, path.name.lower()))
     if kind is Kind.JSON and header.membench and not plain:
         return membench.export(path, header, header.values_of(trial))
-    notes = [] if header.check or header.device.backend == "replay" else ["the results are unverified"]
+    notes = [] if record.verified or header.device.backend == "replay" else ["the results are unverified"]
     if kind is Kind.T4:
-        text = t4.render(record, _facts(header))
+        text = t4.render(record, _facts(record))
         notes.append("a T4 file holds every trial of the study")
     elif kind is Kind.JSON:
         figures = {"time_ms": trial.measurement.time_ms, header.metric: header.metric.figure(trial.measurement.cost)}
         winner = {"trial": trial.number, **figures, "parameters": _values(header, trial)}
-        text = json.dumps({**_facts(header), **winner}, indent=4) + "\n"
+        text = json.dumps({**_facts(record), **winner}, indent=4) + "\n"
     elif kind is Kind.FLAGS:
         text = shlex.join(f"-D{name}={value}" for name, value in _macros(header, trial).items()) + "\n"
     else:
@@ -123,9 +123,10 @@ def _is_membench(path: Path) -> bool:
     return not config or bool(config.keys() & membench.section_keys())
 
 
-def _facts(header: Header) -> dict[str, Any]:
+def _facts(record: Record) -> dict[str, Any]:
+    header = record.header
     device = {"device": header.device.name, "arch": header.device.arch, "compiler": header.compiler}
-    return {**_TOOL, "section": header.section, **device, "sizes": header.sizes, "verified": bool(header.check)}
+    return {**_TOOL, "section": header.section, **device, "sizes": header.sizes, "verified": record.verified}
 
 
 def _values(header: Header, trial: Trial) -> dict[str, Value]:

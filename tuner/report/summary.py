@@ -25,7 +25,7 @@ def heading(record: Record) -> list[str]:
         + (f" of {progress.space_size:,}" if (progress.space_size or -1) >= len(statuses) else ""),
         f"{sum(status.failed for status in statuses):,} failed",
         *([f"{waiting:,} to be measured again"] if (waiting := statuses.count(Status.RETRY)) else []),
-        *([] if replayed else [f"verified against {header.check}" if header.check else "unverified"]),
+        *([] if replayed else [f"verified against {header.check}" if record.verified else "unverified"]),
         *([] if progress.state is State.FINISHED else ["unfinished"]),
     ]
     return [f"{what}, replayed" if replayed else f"{what} on {header.device.model}", ", ".join(counts)]

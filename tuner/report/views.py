@@ -139,7 +139,7 @@ class View:
             "Driver": device.driver,
             "Compiler": header.compiler,
             "Kernel hash": header.kernel_hash[:16],
-            "Verified against": device.backend != "replay" and (header.check or "nothing"),
+            "Verified against": device.backend != "replay" and (header.check if self.record.verified else "nothing"),
             "Tuning time": f"{progress.elapsed:,.1f} s",
             "Last tuned": progress.updated and f"{updated:%Y-%m-%d %H:%M} UTC",
         }

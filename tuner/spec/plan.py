@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from tuner.backends.base import Shape
-from tuner.records import Value
+from tuner.records import BASELINE_CHECK, Value
 from tuner.spec.source import Source
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ class CheckKind(enum.StrEnum):
     GIVEN = "given outputs"
     NUMPY = "a NumPy reference"
     REFERENCE = "a reference kernel"
-    BASELINE = "a baseline configuration"
+    BASELINE = BASELINE_CHECK
 
 
 @dataclass(frozen=True)

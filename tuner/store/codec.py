@@ -1,6 +1,5 @@
 """Records as the JSON in a study's attributes, and parameters as Optuna's distributions."""
 
-import dataclasses
 import json
 from collections.abc import Iterable
 from typing import Any
@@ -8,26 +7,51 @@ from typing import Any
 from pydantic_core import from_json
 
 from tuner.records import DeviceInfo, Header, Measurement, Metric, Progress, State, Status, Trial, Value
+from tuner.store.migrations import migrate
 
 HEADER, PROGRESS, TRIAL = "tune:header", "tune:progress", "tune:trial"
 
 _STATUSES = {status.value: status for status in Status}
+# The keys of the current format. A change to them needs a step in `migrations`.
+_HEADER_KEYS = (
+    *("identity", "section", "parameters", "columns", "metric", "device", "sizes", "compiler", "kernel_hash"),
+    *("check", "macros", "space", "membench", "flags", "pinned", "baseline", "swept"),
+)
+_DEVICE_KEYS = (
+    *("backend", "name", "arch", "index", "uuid", "driver", "cus", "warp", "memory", "shared_memory", "l2_cache"),
+    *("last_cache", "clock_mhz", "memory_clock_mhz", "bus_bits", "peak_gbs"),
+)
+_PROGRESS_KEYS = (
+    *("state", "request", "command", "space_size", "timeout", "grown_at", "elapsed", "updated", "yardstick"),
+    *("slowdowns", "method", "weak_check", "outside"),
+)
 _OPTIONAL = ("times", "reason", "gpu", "work", "derived", "resources", "joules")
 
 
-def dump(record: Header | Progress) -> str:
-    return json.dumps(dataclasses.asdict(record))
+def dump_header(header: Header) -> str:
+    return json.dumps({**_fields(header, _HEADER_KEYS), "device": _fields(header.device, _DEVICE_KEYS)})
 
 
-def load_header(text: str) -> Header:
-    fields = json.loads(text)
-    return Header(**{**fields, "metric": Metric(fields["metric"]), "device": DeviceInfo(**fields["device"])})
+def dump_progress(progress: Progress) -> str:
+    return json.dumps(_fields(progress, _PROGRESS_KEYS))
 
 
-def load_progress(text: str) -> Progress:
-    fields = json.loads(text)
-    yardstick = fields["yardstick"] and tuple(fields["yardstick"])
-    return Progress(**{**fields, "state": State(fields["state"]), "yardstick": yardstick})
+def load_study(header_text: str, progress_text: str, stored_format: int) -> tuple[Header, Progress]:
+    header, progress = json.loads(header_text), json.loads(progress_text)
+    migrate(header, progress, stored_format)
+    header.update(metric=Metric(header["metric"]), device=DeviceInfo(**_known(header["device"], _DEVICE_KEYS)))
+    progress.update(state=State(progress["state"]))
+    for fields, key in ((header, "flags"), (header, "baseline"), (progress, "yardstick"), (progress, "outside")):
+        fields[key] = None if fields[key] is None else tuple(fields[key])
+    return Header(**_known(header, _HEADER_KEYS)), Progress(**_known(progress, _PROGRESS_KEYS))
+
+
+def _fields(record: object, keys: Iterable[str]) -> dict[str, Any]:
+    return {key: getattr(record, key) for key in keys}
+
+
+def _known(fields: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+    return {key: fields[key] for key in keys}
 
 
 def dump_trial(trial: Trial) -> str:

@@ -13,6 +13,7 @@ from sqlalchemy.exc import DBAPIError
 
 from tuner.errors import InputError, TuneError
 from tuner.store import schema
+from tuner.store.migrations import FORMAT
 
 
 class Busy(TuneError):
@@ -54,26 +55,23 @@ def damaged(path: Path, cause: object) -> InputError:
     return InputError(f"the study {path} is damaged ({cause}). It was left as it is; move it away to start anew")
 
 
-def is_blank(connection: Connection, path: Path) -> bool:
-    """Whether the file holds nothing yet. Raises unless it is that or a study that this release can read."""
+def stored_format(connection: Connection, path: Path) -> int:
+    """0 if the file holds nothing yet. Raises unless it is that or a study that this release can read."""
     if not connection.exec_driver_sql("SELECT count(*) FROM sqlite_master").scalar():
-        return True
+        return 0
     if connection.exec_driver_sql("PRAGMA application_id").scalar() != schema.APPLICATION_ID:
         raise InputError(f"{path} is an SQLite file, but tune did not write it; it was left as it is")
-    version = connection.exec_driver_sql("PRAGMA user_version").scalar()
-    if version != schema.FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format {version}, and this tune reads format {schema.FORMAT_VERSION}; upgrade tune"
-        )
+    version: int = connection.exec_driver_sql("PRAGMA user_version").scalar_one()
+    if not 1 <= version <= FORMAT:
+        raise InputError(f"{path} has format {version}, and this tune reads formats up to {FORMAT}; upgrade tune")
     revision = connection.scalar(select(schema.alembic_version))
     if revision != schema.OPTUNA_REVISION:
         raise InputError(f"Optuna has moved {path} to schema {revision}, and this tune reads {schema.OPTUNA_REVISION}")
-    return False
+    return version
 
 
 def create_tables(connection: Connection) -> None:
     connection.exec_driver_sql(f"PRAGMA application_id = {schema.APPLICATION_ID}")
-    connection.exec_driver_sql(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
     schema.metadata.create_all(connection, checkfirst=False)
     connection.execute(insert(schema.alembic_version).values((schema.OPTUNA_REVISION,)))
     connection.execute(insert(schema.version_info).values((1, schema.OPTUNA_SCHEMA_VERSION, "5.0.0")))

@@ -12,7 +12,8 @@ from sqlalchemy import ColumnElement, Connection, func, select
 from tuner.errors import InputError
 from tuner.records import Header, Progress, Record, Trial, rank
 from tuner.store import codec, schema
-from tuner.store.database import connect, damaged, is_blank, spill_path
+from tuner.store.database import connect, damaged, spill_path, stored_format
+from tuner.store.tables import read_studies
 
 
 def list_studies(path: Path) -> list[tuple[Header, Progress]]:
@@ -116,19 +117,10 @@ def _decoding(path: Path) -> Iterator[None]:
 
 
 def _studies(connection: Connection, path: Path) -> dict[int, tuple[Header, Progress]]:
-    if is_blank(connection, path):
+    if not (version := stored_format(connection, path)):
         return {}
-    table = schema.study_user_attributes.c
-    texts = {
-        (study, key): text
-        for study, key, text in connection.execute(select(table.study_id, table.key, table.value_json))
-    }
     with _decoding(path):
-        return {
-            study: (codec.load_header(text), codec.load_progress(texts[study, codec.PROGRESS]))
-            for (study, key), text in texts.items()
-            if key == codec.HEADER
-        }
+        return read_studies(connection, version)
 
 
 def _spilled(path: Path, identity: str) -> list[str]:

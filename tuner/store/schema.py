@@ -1,4 +1,4 @@
-"""Format 1: the tables of Optuna's revision v3.2.0.a. A test holds them equal to those that Optuna creates.
+"""The tables of Optuna's revision v3.2.0.a. A test holds them equal to those that Optuna creates.
 
 Having Optuna create them would import its ORM and Alembic, which takes longer than a whole search.
 """
@@ -20,7 +20,6 @@ from sqlalchemy import (
 )
 
 APPLICATION_ID = int.from_bytes(b"tune")
-FORMAT_VERSION = 1
 OPTUNA_REVISION = "v3.2.0.a"
 OPTUNA_SCHEMA_VERSION = 12
 

@@ -10,27 +10,46 @@ from sqlalchemy import Connection, Table, delete, func, insert, select
 
 from tuner.records import Config, Header, Progress, Status, Trial, Value
 from tuner.store import codec, schema
+from tuner.store.migrations import FORMAT
 
 _MAX_VARIABLES = 32766 if sqlite3.sqlite_version_info >= (3, 32) else 999
+
+
+def read_studies(connection: Connection, stored_format: int) -> dict[int, tuple[Header, Progress]]:
+    """Each study's header and progress, by its key in the file."""
+    table = schema.study_user_attributes.c
+    rows = connection.execute(select(table.study_id, table.key, table.value_json))
+    texts = {(study, key): text for study, key, text in rows}
+    return {
+        study: codec.load_study(text, texts[study, codec.PROGRESS], stored_format)
+        for (study, key), text in texts.items()
+        if key == codec.HEADER
+    }
 
 
 class StudyTables:
     """Use it inside transactions."""
 
-    def __init__(self, connection: Connection, header: Header, values: Mapping[str, Iterable[Value]]) -> None:
+    def __init__(
+        self, connection: Connection, stored_format: int, header: Header, values: Mapping[str, Iterable[Value]]
+    ) -> None:
         """`values` are those that each parameter is expected to take."""
         self._connection, self._header = connection, header
-        self._study = self._find_study() or self._create_study()
+        stored = read_studies(connection, stored_format)
+        if stored_format < FORMAT:
+            self._migrate(stored)
+        keys = {each.identity: key for key, (each, _) in stored.items()}
+        self._study = keys.get(header.identity) or self._create_study()
         trials = schema.trials.c
         rows = connection.execute(select(trials.number, trials.trial_id).where(trials.study_id == self._study))
         self._ids: dict[int, int] = dict(rows.all())
         self._domains = [codec.Domain(values[name]) for name in header.parameters]
         self._stored_domains = self._read_domains()
-        self._set_attribute(codec.HEADER, codec.dump(header))
+        self._set_attribute(self._study, codec.HEADER, codec.dump_header(header))
 
     def write(self, trials: Sequence[Trial], progress: Progress, configs: Sequence[Config]) -> None:
         """Insert or replace these trials. `configs` are the whole study's, by number."""
-        self._set_attribute(codec.PROGRESS, codec.dump(progress))
+        self._set_attribute(self._study, codec.PROGRESS, codec.dump_progress(progress))
         new = [trial.number for trial in trials if trial.number not in self._ids]
         last = self._connection.scalar(select(func.max(schema.trials.c.trial_id))) or 0
         self._write_params(trials, new, configs, last)
@@ -70,12 +89,12 @@ class StudyTables:
             statement = f"INSERT OR REPLACE INTO {table.name} VALUES {','.join([row] * len(batch))}"
             self._connection.exec_driver_sql(statement, tuple(itertools.chain.from_iterable(batch)))
 
-    def _find_study(self) -> int | None:
-        attributes = schema.study_user_attributes.c
-        headers = self._connection.execute(
-            select(attributes.study_id, attributes.value_json).where(attributes.key == codec.HEADER)
-        )
-        return next((key for key, text in headers if codec.load_header(text).identity == self._header.identity), None)
+    def _migrate(self, stored: Mapping[int, tuple[Header, Progress]]) -> None:
+        """A file has one format, so all its studies move to the current one together."""
+        for key, (header, progress) in stored.items():
+            self._set_attribute(key, codec.HEADER, codec.dump_header(header))
+            self._set_attribute(key, codec.PROGRESS, codec.dump_progress(progress))
+        self._connection.exec_driver_sql(f"PRAGMA user_version = {FORMAT}")
 
     def _create_study(self) -> int:
         key: int = self._connection.execute(insert(schema.studies).values(study_name=self._header.name)).lastrowid
@@ -88,8 +107,8 @@ class StudyTables:
         query = select(params.param_name, params.distribution_json).where(params.trial_id == self._ids.get(0))
         return dict(self._connection.execute(query).all())
 
-    def _set_attribute(self, key: str, text: str) -> None:
-        self._replace(schema.study_user_attributes, [(None, self._study, key, text)])
+    def _set_attribute(self, study: int, key: str, text: str) -> None:
+        self._replace(schema.study_user_attributes, [(None, study, key, text)])
 
 
 def _period(trial: Trial) -> tuple[str, str]:

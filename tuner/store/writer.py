@@ -14,7 +14,7 @@ from tuner.errors import TuneError
 from tuner.locks import Lock
 from tuner.records import Progress, Record, Trial, Value
 from tuner.store import codec
-from tuner.store.database import Busy, connect, create_tables, explained, is_blank, spill_path
+from tuner.store.database import Busy, connect, create_tables, explained, spill_path, stored_format
 from tuner.store.tables import StudyTables
 
 _INTERVAL = 0.15
@@ -128,9 +128,9 @@ class Writer:
         with explained(self._path):
             connection.exec_driver_sql("BEGIN EXCLUSIVE")  # After this no reader can get in the way.
             if self._tables is None:
-                if is_blank(connection, self._path):
+                if not (version := stored_format(connection, self._path)):
                     create_tables(connection)
-                self._tables = StudyTables(connection, self._header, self._values)
+                self._tables = StudyTables(connection, version, self._header, self._values)
             self._tables.write(list(self._unsaved.values()), self._progress, self._configs)
             connection.exec_driver_sql("COMMIT")
 
