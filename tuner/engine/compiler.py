@@ -17,13 +17,15 @@ from tuner.engine.child import Send
 from tuner.engine.portable import adapt
 from tuner.errors import TuneError
 from tuner.files import KERNELS
+from tuner.spec.flags import FORCED, parsed, spelt
 from tuner.spec.plan import POISON, Macros, Program
-from tuner.spec.source import RELATIVE_INCLUDE, Source
+from tuner.spec.source import Source
 
 MISMATCH = "the arguments do not match the kernel: "
 _PRELUDE = KERNELS / "prelude"
-_MAIN = "<the source>"
+_FOLDER = "<the folder>"
 """Holds the place of a path that differs from one process to the next, and must stay out of the cache's key."""
+_SEARCH_ORDER = ("-iquote", "-I", "-isystem", "-idirafter")
 _FAST_MATH = {"cpu": "-fno-math-errno", "hip": "-ffast-math", "cuda": "--use_fast_math"}
 """On the host, -ffast-math would switch the whole worker to flushing denormals."""
 
@@ -65,13 +67,13 @@ class Builder:
         program, macros = _instantiate(dataclasses.replace(build.program, source=source), build.macros)
         folder, digest = self._unpack(program.source, frozenset(name for name, _ in macros))
         text, flags = _wrap(program, macros), _portable_flags(program.flags, self._backend)
-        facts = self._arch, self.compiler.version, self._prelude, digest, flags, text
+        searched = _search_path(program, self._backend)
+        facts = self._arch, self.compiler.version, self._prelude, digest, flags, searched, text
         key = hashlib.sha256(repr(facts).encode()).hexdigest()
         if not build.assembly and (binary := self._cache.get(key)):
             return binary
-        places = [*(folder / place for place in program.source.search_path()), _PRELUDE]
-        text = text.replace(_MAIN, f'"{folder / program.source.main}"')
-        unit = Unit(text, program.entries, [*flags, *(f"-I{place}" for place in places)])
+        options = [*flags, *(flag.replace(_FOLDER, str(folder)) for flag in searched)]
+        unit = Unit(text.replace(_FOLDER, str(folder)), program.entries, options)
         try:
             if build.assembly:
                 return self.compiler.assembly(unit)
@@ -106,20 +108,29 @@ def _instantiate(program: Program, macros: Macros) -> tuple[Program, Macros]:
 def _portable_flags(flags: Sequence[str], backend: str) -> list[str]:
     """Flags as people give them to hipcc or nvcc, in the form that this backend takes."""
     # The prelude needs C++17, in which older code compiles too. NVRTC always optimises, and refuses -O.
-    dropped = [RELATIVE_INCLUDE, r"--?std=(c|gnu)\+\+(03|11|14)$", *([r"-O\d$"] if backend == "cuda" else [])]
+    dropped = [r"--?std=(c|gnu)\+\+(03|11|14)$", *([r"-O\d$"] if backend == "cuda" else [])]
     kept = [
         _FAST_MATH[backend] if re.fullmatch(r"--?use_fast_math|-ffast-math", flag) else flag
-        for flag in flags
-        if not re.match("|".join(dropped), flag)
+        for kind, flag in parsed(flags)
+        if not kind and not re.match("|".join(dropped), flag)
     ]
     return kept if any("-std=" in flag for flag in kept) else ["-std=c++17", *kept]
+
+
+def _search_path(program: Program, backend: str) -> list[str]:
+    """The flags for every folder of headers. NVRTC knows only -I, so it is given them in the order of the search."""
+    folders = [(kind, path) for kind, path in parsed(program.flags) if kind not in ("", *FORCED) and path[0] == "/"]
+    folders += [*(("-I", f"{_FOLDER}/{place}") for place in program.source.search_path()), ("-I", str(_PRELUDE))]
+    if backend == "cuda":
+        folders = [("-I", path) for wanted in _SEARCH_ORDER for kind, path in folders if kind == wanted]
+    return [flag for folder in folders for flag in spelt(*folder)]
 
 
 def _wrap(program: Program, macros: Macros) -> str:
     """The parameters are #defines here, as hiprtc would let -D options into its own header."""
     lines = [f"#define TUNE_POISON {POISON:#x}u", f'#include "{_PRELUDE / "prelude.h"}"']
     lines += [f"#define {name} {value}" for name, value in macros]
-    lines += [f"#include {_MAIN}"]
+    lines += [f'#include "{_FOLDER}/{file}"' for file in program.source.roots]
     lines += [f"TUNE_ENTRY({index}, {entry})" for index, entry in enumerate(program.entries)]
     if program.signature is not None:
         kernel, count = f"decltype(tune_signature::tune_of(&{program.entries[0]}))", len(program.signature)

@@ -13,6 +13,7 @@ from tuner.errors import InputError, choose
 from tuner.records import Config, DeviceInfo, Header, Metric
 from tuner.spec.calls import CallTemplate, whole
 from tuner.spec.expression import Expression, Scope
+from tuner.spec.flags import definitions
 from tuner.spec.names import CHECKING, Names
 from tuner.spec.plan import Buffer, CheckKind, Launch, Macros, Plan, Program
 from tuner.spec.schema import Argument, Helper, parse_value
@@ -53,7 +54,7 @@ class Problem:
                     f"{name} would not reach the kernel, as the source has a template parameter of that name; "
                     f'pass it like entry = "{plain_name(kernel.entry)}<{name}>", or rename one of the two'
                 )
-        self.program = Program(section.source, [kernel.entry], kernel.flags, self._call.signature)
+        self.program = Program(section.source, [kernel.entry], section.flags, self._call.signature)
         self.metric = _METRICS[spec.work.objective][0 if spec.work.bytes else 1 if spec.work.flops else 2]
 
     @functools.cached_property
@@ -127,7 +128,7 @@ class Problem:
             return None
         assert self._helper and self._helper_call and self.section.helper_source
         verdict = [("verdict", "uint32", True)] if self.check is CheckKind.KERNEL else []
-        source, flags = self.section.helper_source, self.section.spec.kernel.flags
+        source, flags = self.section.helper_source, self.section.flags
         program = Program(source, [self._helper.entry], flags, self._helper_call.signature + verdict)
         return program, self.variant(self.baseline, self._macros(source.words, self._helper.entry))
 
@@ -156,7 +157,7 @@ class Problem:
         )
 
     def header(self, compiler: str) -> Header:
-        spec = self.section.spec
+        section, spec = self.section, self.section.spec
         return Header(
             identity=self._identity(compiler),
             section=self.section.name,
@@ -170,6 +171,9 @@ class Problem:
             check=self.check.value,
             macros=self.macros,
             membench=spec.membench.model_dump() if spec.membench else None,
+            flags=(*section.flags, *(f"-I{folder}" for folder in section.include)),
+            pinned=section.source.pinned({*self.names.parameters, *self.macros}, definitions(section.flags)),
+            baseline=self.baseline if self.check is CheckKind.BASELINE else None,
         )
 
     def _identity(self, compiler: str) -> str:

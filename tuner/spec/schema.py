@@ -2,12 +2,12 @@
 
 import math
 import re
-import shlex
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from tuner.records import Value
+from tuner.spec.flags import split_flags
 from tuner.spec.operations import MAX_LIST, MAX_MAGNITUDE
 
 MAX_PARAMETERS = 64
@@ -61,12 +61,6 @@ def _values(given: Any) -> Any:
 
 def _listed(given: Any) -> list[Any]:
     return list(given) if isinstance(given, list | tuple | range) else [given]
-
-
-def split_flags(given: Any) -> list[Any]:
-    """One flag an item, as runtime compilers want them, however they were grouped."""
-    words = [word for item in _listed(given) for word in shlex.split(str(item))]
-    return re.sub(r"(^|\0)(-[DIU])\0", r"\1\2", "\0".join(words)).split("\0") if words else []
 
 
 def by_name(given: Any) -> Any:

@@ -1,7 +1,6 @@
 """Finds and reads a section: its TOML file, the files that it extends, and those that it names."""
 
 import functools
-import re
 import shlex
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,8 +14,9 @@ from pydantic import ValidationError
 
 from tuner.errors import InputError, choose
 from tuner.files import SECTIONS, read_text
-from tuner.spec.schema import BLANK, Spec, Table, by_name, lower_keys, split_flags
-from tuner.spec.source import RELATIVE_INCLUDE, Source, plain_name, read_source
+from tuner.spec.flags import anchored, expanded, include_path
+from tuner.spec.schema import BLANK, Spec, Table, by_name, lower_keys
+from tuner.spec.source import Source, plain_name, read_source
 
 _MAX_EXTENDS = 8
 _COMMANDS_FOR_FILES = {
@@ -42,6 +42,10 @@ class Section:
     """The contents of buffers that are given, not generated."""
     expected: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     """The right outputs, where they are given."""
+    flags: Sequence[str] = ()
+    """The kernel's, with absolute paths, and without the folders of local headers."""
+    include: Sequence[Path] = ()
+    """Those folders."""
 
 
 def section_files(folder: Path = SECTIONS) -> dict[str, Path]:
@@ -85,8 +89,10 @@ def _blanks(value: Any, where: str) -> Iterator[str]:
 def load_section(name: str | Path) -> Section:
     path = find_section(name)
     spec = load_spec(path)
-    include = include_path(spec.kernel.include, spec.kernel.flags, path.parent)
-    read = functools.partial(read_source, include=include, flags=spec.kernel.flags)
+    given = expanded(spec.kernel.flags, path.parent)
+    spec = spec.model_copy(update={"kernel": spec.kernel.model_copy(update={"flags": given})})
+    include, flags = include_path(spec.kernel.include, given, path.parent), anchored(given, path.parent)
+    read = functools.partial(read_source, include=include, flags=flags, macros=[*spec.parameters, *spec.kernel.macros])
     source = read(Path(spec.kernel.source))
     check_entry(source, spec.kernel.entry, [argument.name for argument in spec.kernel.arguments])
     helper = spec.check.kernel or spec.check.reference
@@ -100,13 +106,7 @@ def load_section(name: str | Path) -> Section:
             raise InputError(f'{path}: check.numpy takes the form "FILE.py:FUNCTION"')
         reference = read_text(Path(file)), function.strip()
     arrays = {argument.name: _read_array(argument.file) for argument in spec.kernel.arguments if argument.file}
-    return Section(path.stem, spec, source, helper_source, reference, arrays)
-
-
-def include_path(folders: Sequence[str | Path], flags: Sequence[str], base: Path) -> list[Path]:
-    """Headers found through a relative -I flag must be read too, or their edits would go unseen."""
-    flagged = [base / flag[2:] for flag in split_flags(flags) if re.match(RELATIVE_INCLUDE, flag)]
-    return [*(Path(folder).expanduser() for folder in folders), *flagged]
+    return Section(path.stem, spec, source, helper_source, reference, arrays, flags=flags, include=include)
 
 
 def check_entry(source: Source, entry: str, arguments: Sequence[str] = ()) -> None:

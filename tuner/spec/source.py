@@ -4,19 +4,18 @@ import functools
 import hashlib
 import os
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from tuner.errors import InputError
-from tuner.files import INCLUDE, MB, read_text
+from tuner.files import INCLUDE
 from tuner.spec.declarations import Signature, directives, signatures, without_comments
-
-MAX_SOURCE = 64 * MB
+from tuner.spec.flags import absolute
+from tuner.spec.includes import FORCED_FILE, Includes, requests
+from tuner.spec.pins import live_directives, overriding_lines
 
 INCLUDE_LINE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>)', re.MULTILINE)
-RELATIVE_INCLUDE = "-I[^/]"
-"""A flag that gives a folder of local headers. One with an absolute path gives a library's, which stay in place."""
 _SHIPPED = "tune-include"
 
 
@@ -29,6 +28,22 @@ class Source:
     include: tuple[str, ...] = ()
     libraries: str = ""
     """A digest of the headers that it takes from libraries."""
+    borrowed: dict[str, str] = field(default_factory=dict)
+    """Those headers' texts, by their absolute paths."""
+    links: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    """For each file, the files that each header's name in it may mean. None, where it is one of the compiler's own."""
+    probed: frozenset[str] = frozenset()
+    """The names that __has_include asks about."""
+
+    @property
+    def texts(self) -> dict[str, str]:
+        return {**self.files, **self.borrowed}
+
+    @property
+    def roots(self) -> list[str]:
+        """The files to compile, in order."""
+        forced = str(Path(self.main).with_name(FORCED_FILE))
+        return [forced, self.main] if forced in self.files else [self.main]
 
     @functools.cached_property
     def digest(self) -> str:
@@ -60,6 +75,22 @@ class Source:
         lines = (line[0] for text in self.files.values() for line in directives(text))
         return name in own or any(re.match(rf"\s*#\s*(el)?if\b.*\b{name}\b", line, re.DOTALL) for line in lines)
 
+    def pinned(self, names: Iterable[str], defined: Collection[str] = ()) -> dict[str, str]:
+        """Those of these macros that the code would override if a build gave them, each with its `file:line`.
+
+        `defined` are further macros that the build gives, like the `kernel_tuner` of `#ifndef kernel_tuner`.
+        """
+        wanted, texts, files = set(names), self.texts, self.roots if self.links else list(self.files)
+        found: dict[str, str] = {}
+        for file in files:
+            for name, line in overriding_lines(texts[file], wanted, defined).items():
+                found.setdefault(name, f"{file}:{line}")
+            live = live_directives(texts[file], {*wanted, *defined})
+            dead = _included(directives(texts[file])) - _included(live)
+            for name, headers in self.links.get(file, {}).items():
+                files += [header for header in headers if name not in dead and header not in files]
+        return found
+
     def signature(self, entry: str) -> Signature | None:
         """That of the kernel which `entry` names, unless a macro writes it or it is overloaded."""
         found = {each for each in self.kernels if each.name == plain_name(entry)}
@@ -86,50 +117,41 @@ def plain_name(entry: str) -> str:
     return entry.partition("<")[0].rpartition("::")[2].strip()
 
 
-def read_source(path: Path, include: Sequence[Path] = (), text: str | None = None, flags: Sequence[str] = ()) -> Source:
-    """Read a kernel file, or take `text` as its content."""
-    libraries, borrowed = [_absolute(Path(flag[2:])) for flag in flags if flag.startswith("-I/")], set()
-    main, folders = _absolute(path), [_absolute(folder) for folder in include]
+def _included(lines: Iterable[re.Match[str]]) -> set[str]:
+    return {header[1:-1] for line in lines for _, header in requests(line[0])}
+
+
+def read_source(
+    path: Path,
+    include: Sequence[Path] = (),
+    text: str | None = None,
+    flags: Sequence[str] = (),
+    macros: Collection[str] = (),
+) -> Source:
+    """Read a kernel file, or take `text` as its content. `macros` are those that take their values from outside."""
+    main, folders = absolute(path), [absolute(folder) for folder in include]
     for folder in folders:
         if not folder.is_dir():
             raise InputError(f"the include path {folder} is not a folder")
-    texts: dict[Path, str] = {}
-    waiting, size = [main], 0
-    while waiting:
-        file = waiting.pop()
-        if file in texts:
-            continue
-        # Comments in old sources come in any encoding, and mean nothing to the compiler.
-        texts[file] = text if file == main and text is not None else read_text(file, MAX_SOURCE, "replace")
-        size += len(texts[file])
-        if size > MAX_SOURCE:
-            raise InputError(f"{path} and its headers are over the limit of {MAX_SOURCE // MB} MB")
-        for quoted, angled in INCLUDE_LINE.findall(without_comments(texts[file])):
-            places = [*([file.parent] if quoted else []), *folders, INCLUDE]
-            candidates = (_absolute(place / (quoted or angled)) for place in places)
-            own_header = next(filter(os.path.isfile, candidates), None)
-            in_libraries = (_absolute(place / (quoted or angled)) for place in libraries)
-            if header := own_header or next(filter(os.path.isfile, in_libraries), None):
-                waiting.append(header)
-                if header not in texts and (
-                    not own_header or (file in borrowed and any(map(header.is_relative_to, libraries)))
-                ):
-                    borrowed.add(header)
-
-    lent = sorted(texts.pop(header) for header in borrowed)
-    own = [main, *(file for file in texts if not file.is_relative_to(INCLUDE))]
+    found = Includes(main, text, folders, flags, macros)
+    lent = {file: content for file, content in found.texts.items() if file in found.borrowed}
+    own = {main, *(file for file in found.texts if file not in lent and not file.is_relative_to(INCLUDE))}
     root = os.path.commonpath([*(file.parent for file in own), *folders])
 
     def place(file: Path) -> str:
+        if file in lent:
+            return str(file)
         return os.path.relpath(file, root) if file in own else f"{_SHIPPED}/{file.relative_to(INCLUDE)}"
 
-    files = {place(file): content for file, content in texts.items()}
-    return Source(place(main), files, tuple(os.path.relpath(folder, root) for folder in folders), _digest(lent))
-
-
-def _digest(texts: Sequence[str]) -> str:
-    return hashlib.sha256(repr(texts).encode()).hexdigest() if texts else ""
-
-
-def _absolute(path: Path) -> Path:
-    return Path(os.path.normpath(path.absolute()))
+    # Stored studies have the headers of -I folders in the order of their texts.
+    plain = {file for file in lent if any(map(file.is_relative_to, found.libraries))}
+    counted = [*sorted(lent[file] for file in plain), *(lent[file] for file in lent if file not in plain)]
+    return Source(
+        place(main),
+        {place(file): content for file, content in found.texts.items() if file not in lent},
+        tuple(os.path.relpath(folder, root) for folder in folders),
+        hashlib.sha256(repr(counted).encode()).hexdigest() if counted else "",
+        {place(file): content for file, content in lent.items()},
+        {place(file): {name: [*map(place, to)] for name, to in links.items()} for file, links in found.links.items()},
+        frozenset(found.probed),
+    )

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
@@ -15,8 +16,9 @@ from tuner.errors import InputError, check_type, choose
 from tuner.options import plain
 from tuner.records import Value
 from tuner.spec.declarations import Parameter, Signature
-from tuner.spec.schema import Spec, split_flags, type_name
-from tuner.spec.section import Section, check_entry, include_path, validate
+from tuner.spec.flags import anchored, expanded, include_path, split_flags
+from tuner.spec.schema import Spec, type_name
+from tuner.spec.section import Section, check_entry, validate
 from tuner.spec.source import Source, plain_name, read_source
 
 Formula = str | int | float
@@ -26,6 +28,8 @@ _FORMS: dict[str, tuple[Any, str]] = {
     "source": (str | os.PathLike, "code or a path"),
     "arguments": (Mapping | Sequence, "a dict or a list"),
     "entry": (str | None, "a kernel's name"),
+    "parameters": (Mapping, "a dict"),
+    "macros": (Iterable, "a list of names"),
     "define": (Mapping, "a dict"),
     "outputs": (Iterable, "the names of arrays"),
     "inouts": (Iterable, "the names of arrays"),
@@ -79,7 +83,9 @@ class Kernel:
             check_type(name, getattr(self, name), *form)
         if sum(check is not None for check in (self.expected, self.reference, self.baseline)) > 1:
             raise InputError("give one of expected, reference and baseline")
-        source = self._read(include_path(self.include, self.flags, Path()))
+        given = expanded(split_flags(self.flags), Path())
+        include, flags = include_path(self.include, given, Path()), anchored(given, Path())
+        source = self._read(include, flags)
         entry = self.entry or source.only_kernel("name one with entry=").qualified_name
         check_entry(source, entry)
         signature = source.signature(entry)
@@ -89,16 +95,17 @@ class Kernel:
             check_type(f"the argument {name}", value, kind, "a number, an expression or a NumPy array")
         arrays = {name: _flat_layout(name, value) for name, value in arguments.items() if np.ndim(value)}
         roles = self._roles(arrays)
-        spec = validate(Spec, self._table(entry, signature, arguments, arrays, roles), "Kernel")
+        spec = validate(Spec, self._table(entry, signature, arguments, arrays, roles, given), "Kernel")
         contents = {name: array for name, array in arrays.items() if roles[name] != "out"}
         expected = self._expected(arguments, [name for name, role in roles.items() if role != "in"])
-        return Section(self.name or plain_name(entry), spec, source, arrays=contents, expected=expected)
+        name = self.name or plain_name(entry)
+        return Section(name, spec, source, arrays=contents, expected=expected, flags=flags, include=include)
 
-    def _read(self, include: Sequence[Path]) -> Source:
-        flags = split_flags(self.flags)
+    def _read(self, include: Sequence[Path], flags: Sequence[str]) -> Source:
+        macros = [*map(str, self.parameters), *map(str, [self.macros] if isinstance(self.macros, str) else self.macros)]
         if isinstance(self.source, str) and re.search(r"[{\n]", self.source):
-            return read_source(Path("kernel.hip"), include, self.source, flags)
-        return read_source(Path(self.source).expanduser(), include, flags=flags)
+            return read_source(Path("kernel.hip"), include, self.source, flags, macros)
+        return read_source(Path(self.source).expanduser(), include, None, flags, macros)
 
     def _named_arguments(self, signature: Signature | None) -> dict[str, Any]:
         names = [parameter.name for parameter in signature.parameters] if signature else []
@@ -125,6 +132,7 @@ class Kernel:
         arguments: Mapping[str, Any],
         arrays: Mapping[str, NDArray[Any]],
         roles: Mapping[str, str],
+        flags: Sequence[str],
     ) -> dict[str, Any]:
         """The same kernel as a section file would give it."""
         declared = dict(zip(arguments, signature.parameters if signature else (), strict=False))
@@ -138,7 +146,7 @@ class Kernel:
             name: value for name, value in arguments.items() if not isinstance(value, str) and name not in arrays
         }
         launch = {"entry": entry, "grid": self.grid, "block": self.block, "shared": self.shared, "cache": self.cache}
-        build = {"source": "", "macros": self.macros, "flags": self.flags, "include": self.include}
+        build = {"source": "", "macros": self.macros, "flags": shlex.join(flags), "include": self.include}
         table = {
             "kernel": {**launch, **build, "arguments": described},
             "parameters": self.parameters,
