@@ -18,6 +18,10 @@ class InputError(TuneError):
     exit_status = 2
 
 
+class WeakCheck(InputError):
+    """A check would pass a wrong kernel, so nothing can be verified with it."""
+
+
 class Cancelled(Exception):
     """The caller asked for the work to stop."""
 

@@ -11,42 +11,86 @@ __global__ void fill_bits(tune::Vector* data, uint64_t vectors, uint32_t seed) {
     });
 }
 
-// Not TUNE_POISON, which a kernel that overruns would copy here from beyond its input. Nor is it a NaN in any type,
-// since arithmetic in place can leave a NaN's bits as they were.
-__device__ inline uint8_t poison_at(const uint8_t* byte) { return 0x3f5a3c6bu >> 8 * (uintptr_t(byte) % 4); }
+__device__ inline uint8_t byte_of(uint32_t word, const uint8_t* place) { return word >> 8 * (uintptr_t(place) % 4); }
 
 // The guard bands are the `guard` bytes before the buffer and after its `size` bytes.
-__global__ void poison_guards(uint8_t* data, uint64_t size, uint64_t guard) {
+__global__ void poison_guards(uint8_t* data, uint64_t size, uint64_t guard, uint32_t word) {
     tune::Share(guard).each([&](uint64_t index) {
         uint8_t *before = data - guard + index, *after = data + size + index;
-        *before = poison_at(before), *after = poison_at(after);
+        *before = byte_of(word, before), *after = byte_of(word, after);
     });
 }
 
-__global__ void check_guards(const uint8_t* data, uint64_t size, uint64_t guard, uint32_t* verdict) {
+__global__ void check_guards(const uint8_t* data, uint64_t size, uint64_t guard, uint32_t word, uint32_t* verdict) {
     tune::Share(guard).each([&](uint64_t index) {
         const uint8_t *before = data - guard + index, *after = data + size + index;
-        if (*before != poison_at(before) || *after != poison_at(after)) *verdict = 1;
+        if (*before != byte_of(word, before) || *after != byte_of(word, after)) *verdict = 1;
     });
 }
 
-__global__ void checksum(const tune::Vector* data, uint64_t vectors, uint32_t* total) {
+__global__ void checksum(const uint8_t* data, uint64_t size, uint32_t* total) {
     uint32_t sum = 0;
-    tune::Share(vectors).each([&](uint64_t index) {
-        const tune::Vector v = tune::load<false>(data + index);
+    tune::Share(size / 16).each([&](uint64_t index) {
+        const tune::Vector v = tune::load<false>(data + 16 * index);
         sum += tune::word(v.x, index) + tune::word(v.y, ~index) + tune::word(v.z, 3 * index) + tune::word(v.w, 5 * index);
     });
+    tune::Share(size % 16).each([&](uint64_t back) { sum += tune::word(data[size - 1 - back], size + back); });
     if (sum) atomicAdd(total, sum);
 }
 
-__global__ void compare_bytes(const uint8_t* found, const uint8_t* expected, uint64_t count, uint32_t* verdict) {
+// Makes `copies` copies of `size` bytes, `stride` bytes apart.
+__global__ void replicate(uint8_t* target, const uint8_t* source, uint64_t size, uint64_t stride, uint32_t copies) {
+    tune::Share(size / 16).each([&](uint64_t index) {
+        const tune::Vector v = tune::load<false>(source + 16 * index);
+        for (uint32_t copy = 0; copy < copies; ++copy) tune::store<false>(target + copy * stride + 16 * index, v);
+    });
+    tune::Share(size % 16).each([&](uint64_t back) {
+        for (uint32_t copy = 0; copy < copies; ++copy) target[copy * stride + size - 1 - back] = source[size - 1 - back];
+    });
+}
+
+// The elements that differ. All zeros mean none, so `first` holds an index's complement.
+// `worst` holds the leading 24 bits of an error's size, as a float, above that element's index.
+struct Mismatch {
+    unsigned long long count, first, worst;
+
+    __device__ void note(unsigned long long index, float size) {
+        const unsigned long long key = (unsigned long long)(__float_as_uint(size) << 1 >> 8) << 40 | index;
+        ++count, first = first < ~index ? ~index : first, worst = worst < key ? key : worst;
+    }
+
+    __device__ void add_to(Mismatch* all) const {
+        if (count) atomicAdd(&all->count, count), atomicMax(&all->first, first), atomicMax(&all->worst, worst);
+    }
+};
+
+// As an unsigned number in the same order.
+__device__ inline uint64_t integer_at(const uint8_t* data, uint32_t width, uint32_t is_signed) {
+    uint64_t value = 0;
+    for (uint32_t byte = 0; byte < width; ++byte) value |= uint64_t(data[byte]) << 8 * byte;
+    return value ^ uint64_t(is_signed) << (8 * width - 1);
+}
+
+__global__ void compare_equal(const uint8_t* found, const uint8_t* expected, uint64_t count, uint32_t width,
+                              uint32_t is_signed, Mismatch* all) {
+    Mismatch own = {};
+    const uint64_t lanes = 16 / width, vectors = count / lanes;
+    const auto compare = [&](uint64_t index) {
+        const uint64_t a = integer_at(found + index * width, width, is_signed);
+        const uint64_t b = integer_at(expected + index * width, width, is_signed);
+        if (a != b) own.note(index, a < b ? b - a : a - b);
+    };
     uint32_t difference = 0;
-    tune::Share(count / 16).each([&](uint64_t index) {
+    tune::Share(vectors).each([&](uint64_t index) {
         const tune::Vector a = tune::load<false>(found + 16 * index), b = tune::load<false>(expected + 16 * index);
         difference |= (a.x ^ b.x) | (a.y ^ b.y) | (a.z ^ b.z) | (a.w ^ b.w);
     });
-    tune::Share(count % 16).each([&](uint64_t back) { difference |= found[count - 1 - back] ^ expected[count - 1 - back]; });
-    if (difference) *verdict = 1;
+    const tune::Share share(vectors);
+    for (uint64_t index = share.first; difference && index < share.end; index += share.step)
+        for (uint64_t lane = 0; lane < lanes; ++lane) compare(index * lanes + lane);
+    if (!blockIdx.x && !threadIdx.x)
+        for (uint64_t index = vectors * lanes; index < count; ++index) compare(index);
+    own.add_to(all);
 }
 
 struct Half { uint16_t bits; };
@@ -59,18 +103,19 @@ __device__ inline float widen(Half half) {
     return __uint_as_float(sign | rest) * 0x1p112f;
 }
 
+// With `each`, `atols` has an absolute tolerance for each element.
 template <class T>
 __global__ void compare_close(const T* found, const T* expected, uint64_t count, double rtol, double atol,
-                              uint32_t* verdict) {
+                              const void* atols, uint32_t each, Mismatch* all) {
     typedef decltype(widen(T())) Real;
-    bool close = true;
+    Mismatch own = {};
     tune::Share(count).each([&](uint64_t index) {
-        const Real a = widen(found[index]), b = widen(expected[index]);
-        const Real error = a < b ? b - a : a - b, allowed = Real(atol) + Real(rtol) * (b < 0 ? -b : b);
+        const Real a = widen(found[index]), b = widen(expected[index]), error = a < b ? b - a : a - b;
+        const Real allowed = (each ? static_cast<const Real*>(atols)[index] : Real(atol)) + Real(rtol) * (b < 0 ? -b : b);
         // NaN fails both tests. An infinity passes only the first: it makes `error - allowed` NaN.
-        close &= a == b || error - allowed <= 0;
+        if (!(a == b || error - allowed <= 0)) own.note(index, allowed > 0 ? error / allowed : error * 0x1p64f);
     });
-    if (!close) *verdict = 1;
+    own.add_to(all);
 }
 
 // Empties the caches by reading `scratch`, and leaves `dirty` parts in 16 of them waiting to be written back.
@@ -88,6 +133,7 @@ __global__ void flush(tune::Vector* scratch, uint64_t vectors, uint32_t dirty) {
 // Holds the queue while the host enqueues what is to be timed.
 __global__ void hold(uint64_t cycles) {
 #ifndef TUNE_CPU
-    for (const uint64_t start = clock64(); uint64_t(clock64()) - start < cycles;) {}
+    // Some GPUs count in only 20 bits, so the steps are added up.
+    for (uint64_t last = clock64(), now, held = 0; held < cycles; last = now) now = clock64(), held += (now - last) & 0xfffff;
 #endif
 }

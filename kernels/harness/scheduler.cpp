@@ -1,6 +1,8 @@
 // Runs blocks on the host. A block's threads run one after another on a fiber, and only a thread that
 // waits at a barrier keeps its fiber, so a kernel without barriers pays for none.
+#include <link.h>
 #include <setjmp.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
@@ -8,7 +10,8 @@
 
 namespace {
 
-constexpr unsigned max_threads = 1024;
+constexpr unsigned max_threads = 1024, warp_size = 32;
+enum Order { any_order, forwards, backwards };
 constexpr unsigned long stack_bytes = 256 * 1024, fence_bytes = 64 * 1024;
 
 // swapcontext makes a system call for each switch, so it only starts a fiber; _longjmp does the rest.
@@ -65,31 +68,64 @@ __attribute__((noinline)) void run(Fiber& fiber) {
     start_fiber();
 }
 
-bool release(TuneScope scope, unsigned used) {
-    bool any = false;
-    for (Fiber* fiber = scheduler->fibers; fiber < scheduler->fibers + used; ++fiber)
-        if (fiber->waiting && fiber->scope == scope) any = true, run(*fiber);
-    return any;
+bool waits(TuneScope scope, unsigned first, unsigned last) {
+    for (unsigned index = first; index < last; ++index)
+        if (scheduler->fibers[index].waiting && scheduler->fibers[index].scope == scope) return true;
+    return false;
 }
 
+// Takes one warp's fibers as far as the block's next barrier.
+void advance(TuneScope scope, unsigned first, unsigned last) {
+    do {
+        for (Fiber* fiber = scheduler->fibers + first; fiber < scheduler->fibers + last; ++fiber)
+            if (fiber->waiting && fiber->scope == scope) run(*fiber);
+    } while (waits(scope = tune_warp_scope, first, last));
+}
+
+// A warp goes as far as it can before the next begins, so that only the block's barrier holds two together.
 void run_block() {
-    unsigned used = 0;
-    while (scheduler->block.started < scheduler->block.threads) run(scheduler->fibers[used++]);
-    // Every thread now waits or has ended. A warp must catch up before the block's barrier can open.
-    while (release(tune_warp_scope, used) || release(tune_block_scope, used)) {}
+    TuneBlock& block = scheduler->block;
+    unsigned starts[max_threads / warp_size + 1] = {0}, warps = 0, used = 0;
+    while (block.started < block.threads) {
+        const unsigned left = block.threads - block.started;
+        block.limit += block.backwards ? (left - 1) % warp_size + 1 : left < warp_size ? left : warp_size;
+        while (block.started < block.limit) {
+            run(scheduler->fibers[used]);
+            used += scheduler->fibers[used].waiting;
+        }
+        advance(tune_warp_scope, starts[warps], used);
+        starts[++warps] = used;
+    }
+    while (waits(tune_block_scope, 0, used))
+        for (unsigned warp = 0; warp < warps; ++warp) advance(tune_block_scope, starts[warp], starts[warp + 1]);
+}
+
+// Zeroes this host thread's copy of the shared memory of the library that holds `code`. What an earlier launch
+// left there would give the right values to a thread that reads too soon.
+int forget_shared(dl_phdr_info* library, size_t, void* code) {
+    const ElfW(Phdr)* variables = nullptr;
+    bool holds = false;
+    for (const ElfW(Phdr)* part = library->dlpi_phdr; part < library->dlpi_phdr + library->dlpi_phnum; ++part) {
+        if (part->p_type == PT_TLS) variables = part;
+        holds |= part->p_type == PT_LOAD && (ElfW(Addr))code - library->dlpi_addr - part->p_vaddr < part->p_memsz;
+    }
+    if (holds && variables && library->dlpi_tls_data)
+        memset((char*)library->dlpi_tls_data + variables->p_filesz, 0, variables->p_memsz - variables->p_filesz);
+    return holds;
 }
 
 }  // namespace
 
-// Runs the blocks numbered from `first` up to `last`. `shape` is the grid's three sizes, then the block's.
+// Runs the blocks numbered from `first` up to `last`. `shape` is the grid's three sizes, the block's, and an Order.
 extern "C" __attribute__((visibility("default"))) void tune_run_blocks(
     TuneThreads* threads, const char* arguments, const unsigned* shape, unsigned long first, unsigned long last) {
     if (!scheduler) scheduler = new Scheduler();
     scheduler->threads = threads;
+    if (shape[6] != any_order) dl_iterate_phdr(forget_shared, (void*)threads);
     for (unsigned long number = first; number < last; ++number) {
         const unsigned x = number % shape[0], y = number / shape[0] % shape[1], z = number / shape[0] / shape[1];
         scheduler->block = {{shape[0], shape[1], shape[2]}, {shape[3], shape[4], shape[5]}, {x, y, z},
-                            shape[3] * shape[4] * shape[5], 0, arguments, wait};
+                            shape[3] * shape[4] * shape[5], 0, 0, shape[6] == backwards, arguments, wait};
         run_block();
     }
 }

@@ -5,10 +5,11 @@ enum TuneScope { tune_warp_scope, tune_block_scope };
 
 struct TuneBlock {
     unsigned grid[3], size[3], index[3];
-    unsigned threads, started;
+    unsigned threads, started, limit;  // Threads start until `limit` of them have.
+    bool backwards;
     const char* arguments;
     void (*wait)(TuneScope);  // Returns once the scope's other threads have also waited, or ended.
 };
 
-// Runs the block's threads that have not started, one after another.
+// Runs the block's next threads, one after another.
 typedef void TuneThreads(TuneBlock*);

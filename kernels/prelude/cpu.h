@@ -18,7 +18,8 @@
 #define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __shared__ thread_local  // A host thread runs one block at a time.
-#define HIP_DYNAMIC_SHARED(type, name) static thread_local type* const name = (type*)tune_here.dynamic_shared;
+#define HIP_DYNAMIC_SHARED(type, name) \
+    [[gnu::abi_tag("tune_dynamic")]] static thread_local type* const name = (type*)tune_here.dynamic_shared;
 
 typedef unsigned short ushort;
 typedef unsigned uint;
@@ -76,8 +77,9 @@ template <auto kernel> struct TuneRun {
         gridDim = {block->grid[0], block->grid[1], block->grid[2]};
         blockIdx = {block->index[0], block->index[1], block->index[2]};
         tune_here.block = block;
-        while (block->started < block->threads) {
-            const unsigned lane = tune_here.lane = block->started++;
+        while (block->started < block->limit) {
+            const unsigned turn = block->started++;
+            const unsigned lane = tune_here.lane = block->backwards ? block->threads - 1 - turn : turn;
             if (size.x == block->threads) threadIdx = {lane, 0, 0};
             else threadIdx = {lane % size.x, lane / size.x % size.y, lane / size.x / size.y};
             kernel(arguments...);

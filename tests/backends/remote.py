@@ -4,6 +4,7 @@ It needs a process of its own: hip-python loads one ROCm for good, and NumPy's C
 """
 
 import dataclasses
+import functools
 
 from tuner import backends
 from tuner.backends.base import Module
@@ -25,7 +26,13 @@ def serve(messages, send):
         module = device.load(binary)
         return Module(keep(module), [keep(kernel) for kernel in module.kernels])
 
+    def call(name, arguments):
+        return (calls.get(name) or getattr(device, name))(*arguments)
+
     calls = {
+        "capture": lambda steps: keep(device.capture([functools.partial(call, *step) for step in steps])),
+        "replay": lambda graph: device.replay(handles[graph]),
+        "discard": lambda graph: device.discard(handles[graph]),
         "build": builder.build,
         "load": load,
         "unload": lambda module: device.unload(handles[module.handle]),
@@ -34,7 +41,7 @@ def serve(messages, send):
     send(info)
     for name, arguments in messages:
         try:
-            send((calls.get(name) or getattr(device, name))(*arguments))
+            send(call(name, arguments))
         except TuneError as error:
             send(error)
 

@@ -149,11 +149,23 @@ def test_a_refused_launch_is_a_resource_failure_and_the_device_goes_on(device, k
         "static and dynamic shared memory": ("both_shared", Shape(ONE, (256, 1, 1), device.info.shared_memory)),
     }[excess]
     if not device.info.is_gpu and entry != "shuffles":
-        pytest.skip("the host has no such limit")
+        pytest.skip("the host has no launch bounds, and counts static shared memory only for a lone kernel")
     with pytest.raises(DeviceError) as caught:
         run(device, kernels[entry], shape, np.zeros(4 * 2048, np.uint32))
     assert caught.value.status is Status.RESOURCE
     assert run(device, kernels["reverse"], Shape(ONE, ONE, 8), np.array([1, 2], np.uint32), "I", 2) == [2, 1]
+
+
+def test_a_graph_runs_at_each_replay_and_not_before(device, kernels):
+    address = uploaded(device, np.arange(4, dtype=np.uint32))
+    reverse = ("launch", (kernels["reverse"], Shape(ONE, ONE, 8), struct.pack("PI", address, 2)))
+    graph = device.capture([reverse, ("copy", (address + 8, address, 4)), ("fill", (address + 12, 7, 1))])
+    seen = []
+    for _ in range(3):
+        seen.append(struct.unpack("4I", device.download(address, 16)))
+        device.replay(graph)
+    device.discard(graph)
+    assert seen == [(0, 1, 2, 3), (1, 0, 1, 7), (0, 1, 0, 7)]
 
 
 def test_unloading_a_module_leaves_the_others(device, binary, kernels):

@@ -14,7 +14,7 @@ from tuner.engine import meter
 from tuner.engine.finals import run_finals
 from tuner.engine.jobs import Kind
 from tuner.engine.ledger import Ledger
-from tuner.engine.timer import Timer
+from tuner.engine.timer import DeviceTimer, Span
 from tuner.files import KERNELS, MB
 from tuner.records import DeviceInfo, Measurement, Progress, Record, Status, rank
 from tuner.report.rows import make_rows
@@ -63,13 +63,14 @@ def queue_of(footprint, written, cold=True):
     queue = []
     device = SimpleNamespace(allocate=lambda _: 1, mark=lambda _: queue.append("event"), elapsed=lambda *_: 1.0)
     info = DeviceInfo("hip", "made up", "gfx942", last_cache=256 * MB)
-    timer = Timer(
+    timer = DeviceTimer(
         SimpleNamespace(device=device, info=info, run=lambda name, *rest, **_: queue.append((name, *rest[2:]))), cold
     )
     timer.expect(footprint, written)
     assert ("hold",) in queue  # The idle GPU was woken.
     queue.clear()
-    timer.time(lambda: queue.append("kernel"), 1, lambda: None, short=True)
+    timer.warm_up(span := Span(lambda: queue.append("kernel")))
+    timer.start(span, 1)
     return queue
 
 

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include <cstring>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -19,7 +20,7 @@ namespace {
 enum Error {
     success = 0, invalid_value = 1, out_of_memory = 2, not_initialized = 3, invalid_configuration = 9,
     no_device = 100, invalid_device = 101, invalid_image = 200, no_binary_for_gpu = 209, invalid_handle = 400,
-    not_found = 500, not_ready = 600, launch_failure = 719,
+    not_found = 500, not_ready = 600, launch_failure = 719, illegal_state = 401, capture_unsupported = 900,
 };
 constexpr size_t lds_bytes = 64 * 1024, untouched_from = 256 << 20;
 
@@ -32,6 +33,8 @@ struct Kernel {
     size_t most_threads, lds, argument_bytes;
     std::vector<size_t> pointers;
 };
+typedef std::vector<std::function<void()>> Graph;
+struct Stream { Graph* capture; };
 struct Module { void* library; int file; std::map<std::string, Kernel> kernels; };
 
 const std::vector<int> cards = visible_cards();
@@ -79,12 +82,19 @@ void run(const Kernel& kernel, const char* arguments, const unsigned* shape, siz
         record("launches", card());
         const long launch = record(std::to_string(card()) + ".launches", threads, blocks);
         if (!launch) wait_for_company(card());
-        clocks[card()] += model_ms(threads, blocks) * slowdown(card(), launch);
+        clocks[card()] += model_ms(threads, blocks) * slowdown(card(), launch) * setting(card(), "scale", 1);
         if (blocks == setting(card(), "fatal_blocks", 0) || blocks > setting(card(), "most_blocks", 1e18) ||
             launch >= setting(card(), "dies_from", 1e18))
             pending_fault = "Unknown";
     }
     if (!pending_fault && !kernel.skipped) tune_run_blocks(kernel.threads, arguments, shape, 0, blocks);
+}
+
+// Only a stream that is being captured is of any use here, since work on another would not be ordered.
+int enqueue(Stream* stream, std::function<void()> work) {
+    if (!stream) return work(), success;
+    if (!handles.count(stream) || !stream->capture) return invalid_value;
+    return stream->capture->push_back(work), success;
 }
 
 }  // namespace
@@ -153,16 +163,14 @@ int hipMemcpyDtoH(void* target, const void* source, size_t size) {
     return owned(source, size) && !owned(target, 1) ? (memcpy(target, source, size), success) : invalid_value;
 }
 
-int hipMemcpyDtoDAsync(void* target, const void* source, size_t size, void* stream) {
-    if (stream || !owned(target, size) || !owned(source, size)) return invalid_value;
-    clocks[card()] += 0.6;
-    return memcpy(target, source, size), success;
+int hipMemcpyDtoDAsync(void* target, const void* source, size_t size, Stream* stream) {
+    if (!owned(target, size) || !owned(source, size)) return invalid_value;
+    return enqueue(stream, [=] { clocks[card()] += 0.6 * setting(card(), "scale", 1), memcpy(target, source, size); });
 }
 
-int hipMemsetD32Async(int* address, int word, size_t count, void* stream) {
-    if (stream || !owned(address, 4 * count) || uintptr_t(address) % 4) return invalid_value;
-    clocks[card()] += 0.3;
-    return std::fill_n(address, count, word), success;
+int hipMemsetD32Async(int* address, int word, size_t count, Stream* stream) {
+    if (!owned(address, 4 * count) || uintptr_t(address) % 4) return invalid_value;
+    return enqueue(stream, [=] { clocks[card()] += 0.3 * setting(card(), "scale", 1), std::fill_n(address, count, word); });
 }
 
 // Like HIP, it learns the image's length from the ELF header.
@@ -188,7 +196,7 @@ int hipModuleLoadData(Module** loaded, const char* image) {
         kernel.threads = reinterpret_cast<TuneThreads*>(dlsym(module.library, entry.c_str()));
         kernel.card = card();
         kernel.skipped = is_named(symbol, {"flush", "hold"});
-        kernel.tuned = !kernel.skipped && !is_named(symbol, {"fill_bits", "poison_guards", "checksum"}) &&
+        kernel.tuned = !kernel.skipped && !is_named(symbol, {"fill_bits", "poison_guards", "checksum", "replicate"}) &&
                        symbol.find("check_") == symbol.npos && symbol.find("compare_") == symbol.npos;
         handles.insert(&kernel);
     }
@@ -214,19 +222,48 @@ int hipFuncGetAttribute(int* value, int attribute, const Kernel* kernel) {
 }
 
 int hipModuleLaunchKernel(const Kernel* kernel, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
-                          unsigned bz, unsigned shared, void* stream, void** parameters, size_t* extra) {
+                          unsigned bz, unsigned shared, Stream* stream, void** parameters, size_t* extra) {
     const size_t threads = size_t(bx) * by * bz;
     if (!handles.count(kernel)) return invalid_handle;
-    if (stream || gx > INT32_MAX || gy > 65536 || gz > 65536) return invalid_value;
+    if (gx > INT32_MAX || gy > 65536 || gz > 65536) return invalid_value;
     if (size_t(gx) * bx > UINT32_MAX) return invalid_configuration;
     if (!gx || !gy || !gz || !threads || threads > 1024 || shared > lds_bytes) return invalid_value;
     if (kernel->card != card()) return invalid_device;
     if (threads > kernel->most_threads) return launch_failure;
     if (parameters || !extra || extra[0] != 1 || extra[2] != 2 || extra[4] != 3) return invalid_value;
     if (*reinterpret_cast<size_t*>(extra[3]) != kernel->argument_bytes) return invalid_value;
-    const unsigned shape[] = {gx, gy, gz, bx, by, bz};
-    return run(*kernel, reinterpret_cast<const char*>(extra[1]), shape, shared), success;
+    const std::vector<unsigned> shape = {gx, gy, gz, bx, by, bz, 0};
+    const std::string arguments(reinterpret_cast<const char*>(extra[1]), kernel->argument_bytes);
+    return enqueue(stream, [=] { run(*kernel, arguments.data(), shape.data(), shared); });
 }
+
+int hipStreamCreateWithFlags(Stream** stream, unsigned flags) {
+    return flags > 1 ? invalid_value : (handles.insert(*stream = new Stream{}), success);
+}
+
+int hipStreamBeginCapture(Stream* stream, int mode) {
+    if (!stream) return capture_unsupported;
+    if (!handles.count(stream) || mode > 2) return invalid_value;
+    return stream->capture ? illegal_state : (stream->capture = new Graph, success);
+}
+
+int hipStreamEndCapture(Stream* stream, Graph** graph) {
+    if (!handles.count(stream) || !stream->capture) return illegal_state;
+    return handles.insert(*graph = stream->capture), stream->capture = nullptr, success;
+}
+
+int hipGraphInstantiateWithFlags(Graph** runnable, const Graph* graph, unsigned long long) {
+    return handles.count(graph) ? (handles.insert(*runnable = new Graph(*graph)), success) : invalid_value;
+}
+
+int hipGraphLaunch(const Graph* graph, Stream* stream) {
+    if (stream || !handles.count(graph)) return invalid_value;
+    for (const auto& work : *graph) work();
+    return success;
+}
+
+int hipGraphDestroy(Graph* graph) { return handles.erase(graph) ? (delete graph, success) : invalid_value; }
+int hipGraphExecDestroy(Graph* graph) { return hipGraphDestroy(graph); }
 
 int hipEventCreateWithFlags(Event** event, unsigned flags) {
     constexpr unsigned disable_system_fence = 0x20000000;
@@ -236,6 +273,7 @@ int hipEventCreateWithFlags(Event** event, unsigned flags) {
 
 int hipEventRecord(Event* event, void* stream) {
     if (stream || !handles.count(event) || event->card != card()) return invalid_handle;
+    clocks[card()] += setting(card(), "event_ms", 0);
     return *event = {card(), clocks[card()], true, false}, success;
 }
 

@@ -1,7 +1,8 @@
 """What a backend is: a compiler, which needs no GPU, and a device."""
 
 import ctypes
-from collections.abc import Sequence
+import enum
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -29,11 +30,20 @@ class Binary:
     """The first entry's registers, and its bytes of LDS and of scratch."""
 
 
+class ThreadOrder(enum.IntEnum):
+    """How the host runs a block's threads. In a named order it also forgets earlier launches' shared memory."""
+
+    ANY = 0
+    FORWARDS = 1
+    BACKWARDS = 2
+
+
 @dataclass(frozen=True, slots=True)
 class Shape:
     grid: Dimensions
     block: Dimensions
     shared: int = 0
+    order: ThreadOrder = ThreadOrder.ANY
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +98,13 @@ class Device(Protocol):
 
     def launch(self, kernel: Any, shape: Shape, arguments: bytes) -> None:
         """`arguments` are packed as in a C struct."""
+
+    def capture(self, steps: Sequence[Callable[[], None]]) -> Any:
+        """A graph of the launches, copies and fills that these make, none of which runs now."""
+
+    def replay(self, graph: Any) -> None: ...
+
+    def discard(self, graph: Any) -> None: ...
 
     def mark(self, event: int) -> None:
         """Have the event of this number record when the queue reaches it."""

@@ -3,6 +3,7 @@
 import _ctypes
 import ctypes
 import functools
+import io
 import math
 import mmap
 import os
@@ -12,9 +13,12 @@ import signal
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
+
+from elftools.elf.elffile import ELFFile
 
 from tuner.backends.base import Binary, CompileError, CompilerKilled, DeviceError, Module, Shape, Unit
 from tuner.errors import TuneError
@@ -22,8 +26,11 @@ from tuner.files import KERNELS, MB
 from tuner.records import DeviceInfo, Status
 
 _MAX_THREADS = 1024
-_DYNAMIC_SHARED = 64 * 1024
+_SHARED = 64 * 1024
 _OPTIONS = ["-O2", "-fPIC", "-fvisibility=hidden", "-fno-strict-aliasing", "-U_FORTIFY_SOURCE", "-w", "-pipe"]
+_ONLY_WHAT_IS_USED = ["-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"]
+_NOT_SHARED = re.compile(r"tune_here|tune_dynamic|^_ZGV|^__tls_guard")
+"""The thread-local variables that are the prelude's or the compiler's. The rest are a kernel's `__shared__` ones."""
 _KILLED = re.compile(r"(Killed|Terminated) signal terminated program|unable to execute command: Killed")
 _UNSUPPORTED = re.compile(
     r"attempt to use poisoned \"(\w+)\"|'(__\w+)' (?:was not declared|does not name|has not been declared).*"
@@ -50,7 +57,7 @@ def devices() -> list[DeviceInfo]:
             driver=platform.release(),
             cus=cores(),
             memory=os.sysconf("SC_PHYS_PAGES") * mmap.PAGESIZE,
-            shared_memory=_DYNAMIC_SHARED,
+            shared_memory=_SHARED,
             l2_cache=sizes[min(2, len(sizes) - 1)],
             last_cache=max(sizes),
         )
@@ -67,9 +74,11 @@ class CpuCompiler:
 
     def compile(self, unit: Unit) -> Binary:
         with tempfile.NamedTemporaryFile(suffix=".so") as library:
-            self._build(unit, "-shared", "-o", library.name)
+            self._build(unit, *_ONLY_WHAT_IS_USED, "-shared", "-o", library.name)
             image = Path(library.name).read_bytes()
-        return Binary(image, [f"tune_entry_{index}" for index in range(len(unit.entries))])
+        symbols = [f"tune_entry_{index}" for index in range(len(unit.entries))]
+        # Among several kernels, the library does not say whose shared memory is whose.
+        return Binary(image, symbols, {"lds": _static_shared(image)} if len(symbols) == 1 else {})
 
     def assembly(self, unit: Unit) -> str:
         return self._build(unit, "-S", "-o", "-")
@@ -90,6 +99,12 @@ class CpuCompiler:
             )
             raise CompileError(log.strip() or f"error: the compiler crashed with status {done.returncode}")
         return done.stdout
+
+
+def _static_shared(image: bytes) -> int:
+    table: Any = ELFFile(io.BytesIO(image)).get_section_by_name(".symtab")
+    own = (each for each in (table.iter_symbols() if table else ()) if not _NOT_SHARED.search(each.name))
+    return sum(each["st_size"] for each in own if each["st_info"]["type"] == "STT_TLS")
 
 
 def _open_library(image: bytes) -> ctypes.CDLL:
@@ -140,22 +155,34 @@ class CpuDevice:
 
     def load(self, binary: Binary) -> Module:
         library = _open_library(binary.image)
-        return Module(library, [library[symbol] for symbol in binary.symbols])
+        return Module(library, [(library[symbol], binary.resources.get("lds", 0)) for symbol in binary.symbols])
 
     def unload(self, module: Module) -> None:
         _ctypes.dlclose(module.handle._handle)
 
     def launch(self, kernel: Any, shape: Shape, arguments: bytes) -> None:
-        if math.prod(shape.block) > _MAX_THREADS or shape.shared > _DYNAMIC_SHARED:
-            limits = f"{_MAX_THREADS} threads and {_DYNAMIC_SHARED} bytes of dynamic shared memory"
+        entry, static = kernel
+        if math.prod(shape.block) > _MAX_THREADS or static + shape.shared > _SHARED:
+            limits = f"{_MAX_THREADS} threads and {_SHARED} bytes of shared memory"
             raise DeviceError(f"a block has at most {limits}", Status.RESOURCE)
         blocks = math.prod(shape.grid)
         parts = min(blocks, self._cores)
         edges = [blocks * part // parts for part in range(parts + 1)]
-        run = functools.partial(self._run_blocks, kernel, arguments, (ctypes.c_uint * 6)(*shape.grid, *shape.block))
+        launch = (ctypes.c_uint * 7)(*shape.grid, *shape.block, shape.order)
+        run = functools.partial(self._run_blocks, entry, arguments, launch)
         others = self._threads.map(run, edges[1:-1], edges[2:])
         run(0, edges[1])
         list(others)
+
+    def capture(self, steps: Sequence[Callable[[], None]]) -> Any:
+        return steps
+
+    def replay(self, graph: Any) -> None:
+        for step in graph:
+            step()
+
+    def discard(self, graph: Any) -> None:
+        pass
 
     def mark(self, event: int) -> None:
         self._events[event] = time.perf_counter()

@@ -3,6 +3,7 @@
 import functools
 import re
 import uuid
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ _STATUSES = {
     "CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES": Status.RESOURCE,
 }
 _LAUNCH_PARAM_END = 0
+_NON_BLOCKING = 1
 _RESOURCES = {"registers": r"Used (\d+) registers", "lds": r"(\d+) bytes smem", "scratch": r"(\d+) bytes stack"}
 
 
@@ -121,6 +123,8 @@ class CudaDevice:
         context = _check(driver.cuDevicePrimaryCtxRetain(_check(driver.cuDeviceGet(index))))
         _check(driver.cuCtxSetCurrent(context))
         self._event = functools.cache(lambda number: _check(driver.cuEventCreate(0)))
+        self._stream: Any = 0
+        self._capturing = functools.cache(lambda: _check(driver.cuStreamCreate(_NON_BLOCKING)))
 
     def allocate(self, size: int) -> int:
         return int(_check(driver.cuMemAlloc(size)))
@@ -137,10 +141,10 @@ class CudaDevice:
         return data
 
     def copy(self, target: int, source: int, size: int) -> None:
-        _check(driver.cuMemcpyDtoDAsync(target, source, size, 0))
+        _check(driver.cuMemcpyDtoDAsync(target, source, size, self._stream))
 
     def fill(self, address: int, word: int, count: int) -> None:
-        _check(driver.cuMemsetD32Async(address, word, count, 0))
+        _check(driver.cuMemsetD32Async(address, word, count, self._stream))
 
     def load(self, binary: Binary) -> Module:
         module = _check(driver.cuModuleLoadData(binary.image))
@@ -155,7 +159,25 @@ class CudaDevice:
             _check(driver.cuFuncSetAttribute(kernel, limit, shape.shared))
         packed = PackedArguments(arguments, _LAUNCH_PARAM_END)
         extra = packed.address if arguments else 0
-        _check(driver.cuLaunchKernel(kernel, *shape.grid, *shape.block, shape.shared, 0, 0, extra))
+        _check(driver.cuLaunchKernel(kernel, *shape.grid, *shape.block, shape.shared, self._stream, 0, extra))
+
+    def capture(self, steps: Sequence[Callable[[], None]]) -> Any:
+        self._stream, mode = self._capturing(), driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED
+        _check(driver.cuStreamBeginCapture(self._stream, mode))
+        try:
+            for step in steps:
+                step()
+        finally:
+            ended, self._stream = driver.cuStreamEndCapture(self._stream), 0
+        graph = _check(ended)
+        return graph, _check(driver.cuGraphInstantiate(graph, 0))
+
+    def replay(self, graph: Any) -> None:
+        _check(driver.cuGraphLaunch(graph[1], 0))
+
+    def discard(self, graph: Any) -> None:
+        _check(driver.cuGraphExecDestroy(graph[1]))
+        _check(driver.cuGraphDestroy(graph[0]))
 
     def mark(self, event: int) -> None:
         _check(driver.cuEventRecord(self._event(event), 0))

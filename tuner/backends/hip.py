@@ -5,6 +5,7 @@ import functools
 import math
 import os
 import socket
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +26,7 @@ _STATUSES = {
     "hipErrorLaunchOutOfResources": Status.RESOURCE,
 }
 _LAUNCH_PARAM_END = 3
+_NON_BLOCKING = 1
 _DISABLE_SYSTEM_FENCE = 0x20000000
 """Otherwise each event writes back and empties the caches, and the time includes that."""
 
@@ -138,6 +140,8 @@ class HipDevice:
         _check(hip.hipSetDevice(index))
         self._lds = _check(hip.hipGetDeviceProperties(index)).sharedMemPerBlock
         self._event = functools.cache(lambda number: _check(hip.hipEventCreateWithFlags(_DISABLE_SYSTEM_FENCE)))
+        self._stream: Any = None
+        self._capturing = functools.cache(lambda: _check(hip.hipStreamCreateWithFlags(_NON_BLOCKING)))
 
     def allocate(self, size: int) -> int:
         return int(_check(hip.hipMalloc(size)))
@@ -154,10 +158,10 @@ class HipDevice:
         return data
 
     def copy(self, target: int, source: int, size: int) -> None:
-        _check(hip.hipMemcpyDtoDAsync(target, source, size, None))
+        _check(hip.hipMemcpyDtoDAsync(target, source, size, self._stream))
 
     def fill(self, address: int, word: int, count: int) -> None:
-        _check(hip.hipMemsetD32Async(address, ctypes.c_int32(word).value, count, None))
+        _check(hip.hipMemsetD32Async(address, ctypes.c_int32(word).value, count, self._stream))
 
     def load(self, binary: Binary) -> Module:
         module = _check(hip.hipModuleLoadData(binary.image))
@@ -170,7 +174,25 @@ class HipDevice:
         kernel.admit(shape)
         packed = PackedArguments(arguments, _LAUNCH_PARAM_END)
         sizes = *shape.grid, *shape.block, shape.shared
-        _check(hip.hipModuleLaunchKernel(kernel.function, *sizes, None, None, packed.address))
+        _check(hip.hipModuleLaunchKernel(kernel.function, *sizes, self._stream, None, packed.address))
+
+    def capture(self, steps: Sequence[Callable[[], None]]) -> Any:
+        self._stream, mode = self._capturing(), hip.hipStreamCaptureMode.hipStreamCaptureModeRelaxed
+        _check(hip.hipStreamBeginCapture(self._stream, mode))
+        try:
+            for step in steps:
+                step()
+        finally:
+            ended, self._stream = hip.hipStreamEndCapture(self._stream), None
+        graph = _check(ended)
+        return graph, _check(hip.hipGraphInstantiateWithFlags(graph, 0))
+
+    def replay(self, graph: Any) -> None:
+        _check(hip.hipGraphLaunch(graph[1], None))
+
+    def discard(self, graph: Any) -> None:
+        _check(hip.hipGraphExecDestroy(graph[1]))
+        _check(hip.hipGraphDestroy(graph[0]))
 
     def mark(self, event: int) -> None:
         _check(hip.hipEventRecord(self._event(event), None))

@@ -1,147 +1,200 @@
-"""One configuration's measurement on one device: launch, verify, time."""
+"""The rules for checking and timing one configuration, whatever it is a configuration of."""
 
-import collections
-import functools
+import abc
+import contextlib
 import math
 import statistics
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import Any
 
-from tuner.backends.base import Binary, Device, Module
-from tuner.engine.buffers import Buffers
-from tuner.engine.harness import Harness, pack
 from tuner.engine.jobs import Job, Kind
 from tuner.engine.meter import Meter
-from tuner.engine.timer import SHORT_MS, Enqueue, Timer
-from tuner.engine.verifier import Verifier
-from tuner.records import DeviceInfo, Measurement, Status
-from tuner.spec.plan import POISON, Call, Launch, Macros, Plan
+from tuner.engine.timer import SHORT_MS, Span, Timer
+from tuner.errors import WeakCheck
+from tuner.records import Config, Measurement, Status
 
-_LOADED_VARIANTS = 256
 _REPEATS = 3
 _LONG_MS = 20
 """A launch this long varies too little to be worth repeating during the search."""
-_GPU_NOISE, _HOST_NOISE = 0.01, 0.25
-"""How far one launch can be from the median of many. A configuration nearer the best is a contender."""
+_BATCH_MS, _BATCH_LAUNCHES = 0.4, 100
 
 
-@dataclass(frozen=True)
-class KernelSetup:
-    plan: Plan
-    harness: Binary
-    helper: Binary | None
+class Runner(abc.ABC):
+    """A workload's part in a worker: it runs and checks the configuration that was last prepared."""
 
-    def bench(self, device: Device, info: DeviceInfo) -> "KernelBench":
-        return KernelBench(self, device, info)
+    work: float = 1
+    """Bytes or FLOPs in one run."""
+    has_check = True
+    checks_timed_runs = True
+    """False where a run leaves evidence only when it is `checked`."""
+    turns = 1
+    """How many checked runs it takes to trust the configuration."""
+    meter: Meter | None = None
+
+    def __init__(self, timer: Timer | None = None) -> None:
+        self.timer = timer or Timer()
+
+    @abc.abstractmethod
+    def prepare(self, payload: Any) -> None:
+        """Get ready to run what the workload built."""
+
+    @abc.abstractmethod
+    def reset(self, turn: int) -> None:
+        """Put the outputs into a state that fails the check."""
+
+    @abc.abstractmethod
+    def run(self) -> None: ...
+
+    @abc.abstractmethod
+    def check(self, thorough: bool) -> str:
+        """What is wrong with the outputs; empty if nothing."""
+
+    def checked(self, turn: int) -> Span:
+        """The run that is made to be checked."""
+        return Span(self.run)
+
+    def timed(self) -> Span:
+        return Span(self.run)
+
+    def batch(self, count: int) -> contextlib.AbstractContextManager[Span]:
+        """About `count` runs in one sample, where the timing itself would weigh on one."""
+        return contextlib.nullcontext(self.timed())
+
+    def repair(self) -> bool:
+        """Undo any damage to the inputs, and say whether there was some."""
+        return False
+
+    def unnoticed_inputs(self) -> str:
+        """Why the check would pass a run that ignored its inputs; empty if it would not."""
+        return ""
+
+    def yardstick(self) -> contextlib.AbstractContextManager[None]:
+        """Meanwhile, runs and `work` are those of what the workload compares itself with."""
+        raise NotImplementedError
 
 
-class KernelBench:
-    def __init__(self, setup: KernelSetup, device: Device, info: DeviceInfo) -> None:
-        self._setup, self._device, self._noise = setup, device, _GPU_NOISE if info.is_gpu else _HOST_NOISE
-        self._meter = Meter(info) if setup.plan.energy else None
-        harness = Harness(device, info, setup.harness)
-        self._buffers = Buffers(harness, list(setup.plan.buffers))
-        helper = device.load(setup.helper).kernels[0] if setup.helper else None
-        self._verifier = Verifier(setup.plan, harness, self._buffers, helper)
-        self._timer = Timer(harness, setup.plan.cold)
-        self._modules: collections.OrderedDict[Macros, Module] = collections.OrderedDict()
+class Benchmark:
+    def __init__(self, runner: Runner) -> None:
+        self._runner, self._timer = runner, runner.timer
+        self._vetted = not runner.has_check
         self._best = math.inf
         """The least time for a unit of work so far."""
+        self._known_ms: dict[Config, float] = {}
 
     def measure(self, job: Job) -> Measurement:
-        assert job.launch
-        launch, kind = job.launch, job.order.kind
-        if self._buffers.fit(launch.sizes):
-            self._verifier.restore_inputs()
-        written = sum(launch.sizes[name] for name in self._buffers.having("out", "inout"))
-        self._timer.expect(sum(launch.sizes.values()), written)
+        runner, kind, config = self._runner, job.order.kind, job.order.config
+        runner.prepare(job)
         if kind is Kind.YARDSTICK:
-            return self._time_driver(launch)
-        kernel = self._kernel(job)
-        timed = self._enqueuer(kernel, launch.timed)
-        if kind not in (Kind.SEARCH, Kind.AUDIT):
-            return self._passed(job, timed, self._repeat(timed, launch, self._best * launch.work))
-
-        first, fault = self._verify(kernel, launch, thorough=kind is Kind.AUDIT)
+            with runner.yardstick():
+                times, _ = self._repeat(self._once(), 2 * _REPEATS, check=False)
+                return Measurement(Status.OK, times, work=runner.work)
+        if kind in (Kind.VISIT, Kind.PROBE):
+            first = self._known_ms.get(config) or self._once()
+            times, fault = self._repeat(first, _REPEATS, check=kind is Kind.VISIT)
+        else:
+            times, fault = self._verify_and_time(thorough=kind is Kind.AUDIT)
         if fault:
             return Measurement(Status.WRONG, reason=fault)
-        if launch.checked != launch.timed:
-            self._timer.start(timed, 1, lambda: self._restore(launch), first < SHORT_MS)
-            (first,) = self._timer.read(1)
-        # If the host stalled between the events, as it may on a variant's first launch, the time says little.
+        time_ms = statistics.median(times)
+        if kind is not Kind.PROBE:
+            self._known_ms[config], self._best = time_ms, min(self._best, time_ms / runner.work)
+        if runner.meter and kind is not Kind.PROBE:
+            return self._energy(runner.meter, time_ms)
+        return Measurement(Status.OK, times, work=runner.work)
+
+    def _verify_and_time(self, thorough: bool) -> tuple[list[float], str]:
+        runner = self._runner
+        first, fault = self._verify(0, thorough)
         doubtful = self._timer.host_ms > 0.1 * first
-        contender = first < _LONG_MS and first / launch.work <= (1 + self._noise) * self._best
-        times = self._repeat(timed, launch, first) if doubtful or contender or kind is Kind.AUDIT else [first]
-        self._best = min(self._best, statistics.median(times) / launch.work)
-        return self._passed(job, timed, times)
+        for turn in range(1, max(runner.turns, 2 if thorough else 1)):
+            fault = fault or self._verify(turn, thorough)[1]
+        if fault:
+            return [], fault
+        if not runner.checks_timed_runs:
+            first = self._once()
+        # If the host stalled between the events, as it may on a variant's first launch, the time says little.
+        doubtful = doubtful or self._timer.host_ms > 0.1 * first
+        times = [first]
+        if thorough or doubtful or self._batches(first) or (first < _LONG_MS and self._contends(first)):
+            times, fault = self._repeat(first, _REPEATS, check=True, lazily=not thorough)
+        if not fault and not self._vetted:
+            self._vet()
+        return times, fault
 
-    def _passed(self, job: Job, timed: Enqueue, times: list[float]) -> Measurement:
-        launch = job.launch
-        assert launch
-        if self._meter is None or job.order.kind is Kind.PROBE:
-            return Measurement(Status.OK, times, work=launch.work)
-        watts, time_ms = self._meter.sustain(
-            lambda count: self._timer.time(timed, count, lambda: self._restore(launch), short=False), times[0]
-        )
-        return Measurement(Status.OK, [time_ms], work=launch.work, joules=[watts * time_ms / 1000])
-
-    def _verify(self, kernel: Any, launch: Launch, thorough: bool) -> tuple[float, str]:
-        """Launch once on poisoned outputs. Returns the time, and what was wrong."""
+    def _verify(self, turn: int, thorough: bool) -> tuple[float, str]:
+        """Run once on poisoned outputs. Returns the time, and what was wrong."""
 
         def attempt() -> tuple[float, str]:
-            self._verifier.prepare(launch)
-            self._timer.start(self._enqueuer(kernel, launch.checked), 1, short=self._short(launch))
-            fault = self._verifier.judge(launch, thorough)
-            return self._timer.read(1)[0], fault
+            span = self._runner.checked(turn)
+            self._runner.reset(turn)
+            self._timer.start(span, 1, self._may_be_short())
+            fault = self._runner.check(thorough)
+            return self._timer.read(span, 1)[0], fault
 
         elapsed, fault = attempt()
-        if fault and not self._verifier.inputs_intact():
-            # The damage may be an earlier configuration's.
-            self._verifier.restore_inputs()
+        if fault and self._runner.repair():  # The damage may be an earlier configuration's.
             elapsed, fault = attempt()
-            self._verifier.restore_inputs()
+            self._runner.repair()
         return elapsed, fault
 
-    def _short(self, launch: Launch) -> bool:
-        return math.isinf(self._best) or self._best * launch.work < SHORT_MS
+    def _vet(self) -> None:
+        """With a configuration that passes, make sure that the check can fail."""
+        self._runner.reset(0)
+        if not self._runner.check(thorough=False):
+            raise WeakCheck(
+                "the check would pass a kernel that does nothing, since the outputs pass as they are before a launch. "
+                "Choose scalars and ranges under which the kernel changes its data by more than the tolerance"
+            )
+        if cause := self._runner.unnoticed_inputs():
+            raise WeakCheck(f"the check would pass a kernel that ignores its inputs: {cause}")
+        self._vetted = True
 
-    def _repeat(self, timed: Enqueue, launch: Launch, expected_ms: float) -> list[float]:
-        count = 1 if _LONG_MS < expected_ms < math.inf else _REPEATS
-        return self._timer.time(timed, count, lambda: self._restore(launch), self._short(launch))
+    def _once(self) -> float:
+        return self._sample(self._runner.timed(), 1, self._may_be_short(), check=False)[0][0]
 
-    def _restore(self, launch: Launch) -> None:
-        for name, buffer in self._buffers.having("inout").items():
-            buffer.reset(launch.sizes[name])
+    def _repeat(self, expected_ms: float, count: int, check: bool, lazily: bool = False) -> tuple[list[float], str]:
+        """Samples as a long run would give them, and what was wrong with the last run.
 
-    def _enqueuer(self, kernel: Any, call: Call) -> Enqueue:
-        return functools.partial(self._device.launch, kernel, call.shape, pack(call, self._buffers.addresses))
-
-    def _kernel(self, job: Job) -> Any:
-        if job.variant not in self._modules:
-            assert job.binary
-            self._modules[job.variant] = self._device.load(job.binary)
-            if len(self._modules) > _LOADED_VARIANTS:
-                self._device.unload(self._modules.popitem(last=False)[1])
-        self._modules.move_to_end(job.variant)
-        return self._modules[job.variant].kernels[0]
-
-    def _time_driver(self, launch: Launch) -> Measurement:
-        """The driver's copy or fill of the largest buffer, under the conditions that the kernel had.
-
-        It allocates nothing: there may be no room, and freeing memory can disturb the probe that follows.
+        If `lazily`, a batch that is out of contention is timed once.
         """
-        buffers = self._buffers.by_name
-        first, *others = sorted(buffers, key=lambda name: (-launch.sizes[name], buffers[name].buffer.role != "in"))
-        source, size = buffers[first].address, launch.sizes[first] // 4 * 4
-        if self._setup.plan.yardstick == "fill":
-            move, work = functools.partial(self._device.fill, source, POISON, size // 4), size
-        elif others and launch.sizes[others[0]] >= size:
-            move, work = functools.partial(self._device.copy, buffers[others[0]].address, source, size), 2 * size
-        else:  # One half goes onto the other.
-            half = size // 512 * 256 or size // 2
-            move, work = functools.partial(self._device.copy, source + half, source, half), 2 * half
-        if not work:
-            return Measurement(Status.RESOURCE, reason="the buffer is too small to copy")
-        times = self._timer.time(move, 2 * _REPEATS, lambda: None, self._short(launch))
-        self._verifier.restore_inputs()
-        return Measurement(Status.OK, times, work=work)
+        if not self._batches(expected_ms):
+            self._timer.warm_up(span := self._runner.timed())
+            times, fault = self._sample(span, 1 if expected_ms > _LONG_MS else count, self._may_be_short(), check)
+            if fault or not self._batches(expected_ms := statistics.median(times)):
+                return times, fault
+        with self._batch(expected_ms) as span:
+            times, fault = self._sample(span, 1 if lazily else count, True, check)
+            if lazily and not fault and self._contends(times[0]):
+                times += self._sample(span, count - 1, True, check=False)[0]
+            return times, fault
+
+    def _sample(self, span: Span, count: int, short: bool, check: bool) -> tuple[list[float], str]:
+        runner, fault = self._runner, ""
+        check = check and runner.checks_timed_runs
+        self._timer.start(span, count, short, lambda: runner.reset(0) if check else None)
+        if check and (fault := runner.check(thorough=False)):
+            runner.repair()
+            fault = f"in a timed launch, after others had passed, {fault}"
+        return self._timer.read(span, count), fault
+
+    @contextlib.contextmanager
+    def _batch(self, expected_ms: float) -> Iterator[Span]:
+        with self._runner.batch(min(_BATCH_LAUNCHES, math.ceil(_BATCH_MS / expected_ms))) as span:
+            self._timer.warm_up(span)
+            yield span
+
+    def _energy(self, meter: Meter, time_ms: float) -> Measurement:
+        with self._batch(time_ms) if self._batches(time_ms) else contextlib.nullcontext(self._runner.timed()) as span:
+            watts, time_ms = meter.sustain(
+                lambda count: self._sample(span, count, span.launches > 1, check=False)[0], time_ms * span.launches
+            )
+        return Measurement(Status.OK, [time_ms], work=self._runner.work, joules=[watts * time_ms / 1000])
+
+    def _batches(self, time_ms: float) -> bool:
+        return time_ms < self._timer.batch_below_ms
+
+    def _contends(self, time_ms: float) -> bool:
+        return time_ms / self._runner.work <= (1 + self._timer.noise) * self._best
+
+    def _may_be_short(self) -> bool:
+        return math.isinf(self._best) or self._best * self._runner.work < SHORT_MS

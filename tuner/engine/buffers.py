@@ -20,6 +20,7 @@ class DeviceBuffer:
         self._harness, self._device, self.buffer = harness, harness.device, buffer
         self.dtype = np.dtype(buffer.type)
         self.size = size or math.prod(buffer.shape) * self.dtype.itemsize
+        self.count = self.size // self.dtype.itemsize
         self.address = self._device.allocate(self.size + 2 * GUARD) + GUARD
         self._original = 0
         if buffer.role == "inout" and self._comes_from_host:
@@ -41,17 +42,40 @@ class DeviceBuffer:
         else:
             self._device.fill(self.address, 0, -(-size // 4))
 
-    def arm_guards(self, size: int) -> None:
-        self._harness.run("poison_guards", self.address, size, GUARD, items=GUARD)
+    def arm_guards(self, size: int, word: int) -> None:
+        self._harness.run("poison_guards", self.address, size, GUARD, word, items=GUARD)
 
-    def check_guards(self, size: int, verdict: int) -> None:
-        self._harness.run("check_guards", self.address, size, GUARD, verdict, items=GUARD)
+    def check_guards(self, size: int, word: int, verdict: int) -> None:
+        self._harness.run("check_guards", self.address, size, GUARD, word, verdict, items=GUARD)
 
     def add_checksum(self, total: int) -> None:
-        self._harness.run("checksum", self.address, -(-self.size // 16), total)
+        self._harness.run("checksum", self.address, self.size, total)
+
+    def read(self, size: int) -> NDArray[Any]:
+        return np.frombuffer(self._device.download(self.address, size), self.dtype)
+
+    def write(self, data: NDArray[Any]) -> None:
+        self._device.upload(self.address, data.tobytes())
 
     def download(self) -> NDArray[Any]:
-        return np.frombuffer(self._device.download(self.address, self.size), self.dtype).reshape(self.buffer.shape)
+        return self.read(self.size).reshape(self.buffer.shape)
+
+    def redraw(self, count: int) -> NDArray[Any]:
+        """Other data of its kind."""
+        rng, content = np.random.default_rng(self.buffer.seed), self.buffer.content
+        if content is not None:
+            finite = content[np.isfinite(content)] if self.dtype.kind == "f" else content
+            low, high = (finite.min().item(), finite.max().item()) if finite.size else (-1, 1)
+            shares = rng.random(count)
+            return np.asarray(low * (1 - shares) + high * shares).astype(self.dtype)
+        if self.buffer.fill == "bits":
+            return np.frombuffer(rng.bytes(count * self.dtype.itemsize), self.dtype)
+        return self._random(rng, count)
+
+    @property
+    def is_constant(self) -> bool:
+        content = self.buffer.content
+        return self.buffer.fill == "zero" if content is None else bool((content == content.flat[0]).all())
 
     def free(self) -> None:
         for address in filter(None, (self.address - GUARD, self._original)):
@@ -64,12 +88,13 @@ class DeviceBuffer:
     def _host_content(self) -> bytes:
         if self.buffer.content is not None:
             return self.buffer.content.tobytes().ljust(self.size, b"\0")
-        rng = np.random.default_rng(zlib.crc32(self.buffer.name.encode()))
-        count = self.size // self.dtype.itemsize
+        return self._random(np.random.default_rng(zlib.crc32(self.buffer.name.encode())), self.count).tobytes()
+
+    def _random(self, rng: np.random.Generator, count: int) -> NDArray[Any]:
         if self.dtype.kind != "f":
             low, high = self.buffer.range or (0, 100)
             try:
-                return rng.integers(int(low), int(high), count, self.dtype).tobytes()
+                return rng.integers(int(low), int(high), count, self.dtype)
             except ValueError:
                 raise InputError(f"the range of {self.buffer.name} does not suit {self.dtype}") from None
         # Values around zero keep a long sum small, so that a few missing terms show.
@@ -77,7 +102,7 @@ class DeviceBuffer:
         values = rng.random(count, np.float64 if self.dtype == np.float64 else np.float32)
         values *= high - low
         values += low
-        return values.astype(self.dtype, copy=False).tobytes()
+        return values.astype(self.dtype, copy=False)
 
 
 class Buffers:
@@ -91,6 +116,11 @@ class Buffers:
 
     def having(self, *roles: str) -> dict[str, DeviceBuffer]:
         return {name: each for name, each in self.by_name.items() if each.buffer.role in roles}
+
+    def restore(self, sizes: Mapping[str, int]) -> None:
+        """Undo a launch's updates in place."""
+        for name, buffer in self.having("inout").items():
+            buffer.reset(sizes[name])
 
     def fit(self, sizes: Mapping[str, int]) -> bool:
         """Grow any buffer that is too small, which only a sampled space can cause. Says whether one was."""

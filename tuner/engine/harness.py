@@ -12,13 +12,14 @@ from tuner.spec.source import read_source
 
 _LAYOUTS = {
     "fill_bits": "PQI",
-    "poison_guards": "PQQ",
-    "check_guards": "PQQP",
+    "poison_guards": "PQQI",
+    "check_guards": "PQQIP",
     "checksum": "PQP",
-    "compare_bytes": "PPQP",
-    "compare_close<Half>": "PPQddP",
-    "compare_close<float>": "PPQddP",
-    "compare_close<double>": "PPQddP",
+    "compare_equal": "PPQIIP",
+    "compare_close<Half>": "PPQddPIP",
+    "compare_close<float>": "PPQddPIP",
+    "compare_close<double>": "PPQddPIP",
+    "replicate": "PPQQI",
     "flush": "PQI",
     "hold": "Q",
 }

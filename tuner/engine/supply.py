@@ -1,18 +1,21 @@
 """Turns orders into jobs, compiling each variant once."""
 
 import collections
+import dataclasses
+from collections.abc import Sequence
 from typing import Protocol
 
 from tuner.backends.base import Binary, CompileError, CompilerKilled
-from tuner.engine.bench import KernelSetup
 from tuner.engine.child import Child
 from tuner.engine.compiler import MISMATCH, Build
 from tuner.engine.harness import harness_program
 from tuner.engine.jobs import Job, Order, Result, Setup
 from tuner.engine.pool import CompilePool
+from tuner.engine.runner import KernelSetup
+from tuner.engine.variables import is_stateful, unfilled
 from tuner.errors import InputError, TuneError
 from tuner.records import Measurement, Status
-from tuner.spec.plan import Macros
+from tuner.spec.plan import Macros, Program
 from tuner.spec.problem import Problem
 
 _KEPT_VARIANTS = 2048
@@ -49,12 +52,21 @@ class KernelSupply:
         self.pending = 0
         self.setup: Setup | None = None
         self._parts: dict[str, Binary | None] = {}
+        helper = problem.helper()
+        in_check = self._unfilled(*helper) if helper else ""
+        in_kernel = (
+            self._unfilled(problem.program, Problem.variant(problem, problem.baseline))
+            if problem.check and not in_check
+            else ""
+        )
         pool.submit((self, "harness"), Build(harness_program(), ()))
-        if helper := problem.helper():
+        if helper:
             pool.submit((self, "helper"), Build(*helper))
         else:
             self._parts["helper"] = None
-        self._plan = problem.plan()
+        self._plan = dataclasses.replace(
+            problem.plan(), stateful=is_stateful(problem.program.source), unfilled=in_kernel, unfilled_in_check=in_check
+        )
 
     @property
     def children(self) -> list[Child]:
@@ -96,6 +108,12 @@ class KernelSupply:
         self._pool.cancel({(self, variant) for variant in self._waiting})
         self._waiting.clear()
         self.pending = 0
+
+    def _unfilled(self, program: Program, macros: Macros) -> str:
+        def compiles(programs: Sequence[Program]) -> list[bool]:
+            return [isinstance(each, Binary) for each in self._pool.build(*(Build(each, macros) for each in programs))]
+
+        return unfilled(program, compiles)
 
     def _accept_part(self, part: str, product: Binary | CompileError) -> None:
         if isinstance(product, CompileError):

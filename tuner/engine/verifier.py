@@ -1,110 +1,113 @@
 """Decides on the device whether a launch's output is right."""
 
+import functools
 import struct
-from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from tuner.engine.buffers import Buffers
+from tuner.engine.comparison import MISMATCH_WORDS, Comparison
 from tuner.engine.harness import Harness
 from tuner.engine.reference import expected_outputs
+from tuner.engine.tolerance import tolerance, usual_size
 from tuner.files import MB
-from tuner.spec.plan import CheckKind, Launch, Plan
+from tuner.spec.plan import POISON, CheckKind, Launch, Plan
 
-_CLOSE = {"float16": ("Half", 1e-2), "float32": ("float", 1e-4), "float64": ("double", 1e-10)}
 _CHEAP_INPUTS = 256 * MB
 """Inputs up to this size are checked after every launch; larger ones in the finals and after a failure."""
-_SCALE_SAMPLE = 2**16
-
-
-@dataclass(frozen=True)
-class _Expected:
-    address: int
-    count: int
-    rtol: float
-    atol: float
+_SIZE_SAMPLE = 4 * MB
+_NOT_NAN = 0x3F5A3C6B
+"""Guards an output. A kernel that overruns would copy the poison there from beyond its input, and arithmetic
+in place can leave a NaN's bits as they were."""
+_OUTPUT_GUARDS, _INPUT_GUARDS, _CHECKSUM, _CHECK_KERNEL, _COMPARISONS = range(5)
 
 
 class Verifier:
     def __init__(self, plan: Plan, harness: Harness, buffers: Buffers, helper: Any) -> None:
         self._plan, self._harness, self._buffers, self._helper = plan, harness, buffers, helper
         self._device = harness.device
-        self._outputs = list(buffers.having("out", "inout"))
-        # One word each for the guards, the inputs' checksum, the check kernel, and every output.
-        self._words = 3 + len(self._outputs)
-        self._verdicts = self._device.allocate(4 * self._words)
-        self._expected: dict[str, _Expected] = {}
+        self._words = _COMPARISONS + MISMATCH_WORDS * len(buffers.having("out", "inout"))
+        self._verdicts = self._device.allocate(8 * self._words)
+        self._input_guard = POISON
+        self.comparisons: list[Comparison] = []
+        self._checksum = self._sum_inputs()
         if plan.check not in (CheckKind.NONE, CheckKind.KERNEL):
-            for name, array in expected_outputs(plan, harness, buffers, helper).items():
-                self._expected[name] = self._upload(array)
-        self.restore_inputs()
+            self._expect()
 
     def restore_inputs(self) -> None:
         for buffer in self._buffers.having("in").values():
             buffer.reset(buffer.size)
         self._checksum = self._sum_inputs()
 
-    def inputs_intact(self) -> bool:
-        return self._sum_inputs() == self._checksum
+    def repair_inputs(self) -> bool:
+        """Restore the inputs if a launch has changed them, and say whether it had."""
+        if damaged := self._sum_inputs() != self._checksum:
+            self.restore_inputs()
+        return damaged
 
-    def prepare(self, launch: Launch) -> None:
-        """Poison the outputs and restore what is changed in place."""
-        self._device.fill(self._verdicts, 0, self._words)
-        for name in self._outputs:
-            self._buffers.by_name[name].reset(launch.sizes[name])
-            self._buffers.by_name[name].arm_guards(launch.sizes[name])
+    def prepare(self, launch: Launch, turn: int = 0) -> None:
+        """Poison the outputs and restore what is changed in place.
+
+        NaN beside an input shows a stray read, and in every other `turn` a number there shows a stray update.
+        """
+        self._device.fill(self._verdicts, 0, 2 * self._words)
+        self._input_guard = _NOT_NAN if turn % 2 else POISON
+        for name, buffer in self._buffers.having("out", "inout").items():
+            buffer.reset(launch.sizes[name])
+            buffer.arm_guards(launch.sizes[name], _NOT_NAN)
+        for buffer in self._buffers.having("in").values():
+            buffer.arm_guards(buffer.size, self._input_guard)
 
     def judge(self, launch: Launch, thorough: bool) -> str:
-        """What is wrong with the launch since `prepare`; empty if nothing."""
+        """What is wrong with the launches since `prepare`; empty if nothing. Like faults share the first line."""
         inputs = self._buffers.having("in").values()
         audit = bool(self._plan.check) and (thorough or sum(buffer.size for buffer in inputs) <= _CHEAP_INPUTS)
-        for index, name in enumerate(self._outputs):
-            self._buffers.by_name[name].check_guards(launch.sizes[name], self._verdicts)
-            if name in self._expected:
-                self._compare(name, self._verdicts + 4 * (3 + index))
-        for buffer in inputs if audit else ():
-            buffer.add_checksum(self._verdicts + 4)
+        for name, buffer in self._buffers.having("out", "inout").items():
+            buffer.check_guards(launch.sizes[name], _NOT_NAN, self._verdict(_OUTPUT_GUARDS))
+        for buffer in inputs:
+            buffer.check_guards(buffer.size, self._input_guard, self._verdict(_INPUT_GUARDS))
+            if audit:
+                buffer.add_checksum(self._verdict(_CHECKSUM))
+        starts = range(_COMPARISONS, self._words, MISMATCH_WORDS)
+        for comparison, start in zip(self.comparisons, starts, strict=False):
+            comparison.enqueue(self._verdict(start))
         if launch.check:
-            self._harness.call(self._helper, launch.check, self._buffers.addresses, self._verdicts + 8)
-        guards, checksum, checked, *compared = self._read_verdicts()
-        if guards:
+            self._harness.call(self._helper, launch.check, self._buffers.addresses, self._verdict(_CHECK_KERNEL))
+        verdicts = self._read_verdicts()
+        if verdicts[_OUTPUT_GUARDS]:
             return "it wrote outside its output"
-        if audit and checksum != self._checksum:
+        if verdicts[_INPUT_GUARDS]:
+            return "it wrote beside an input"
+        if audit and verdicts[_CHECKSUM] != self._checksum:
             return 'it changed an input; a buffer that it should write needs role = "out" or "inout"'
-        if checked:
+        if verdicts[_CHECK_KERNEL]:
             return "its output failed the check kernel"
-        wrong = [name for name, verdict in zip(self._outputs, compared, strict=True) if verdict]
-        return f"{', '.join(wrong)} differed from {self._plan.check}" if wrong else ""
+        wrong = {
+            comparison.name: comparison.describe(*verdicts[start : start + MISMATCH_WORDS])
+            for comparison, start in zip(self.comparisons, starts, strict=False)
+            if verdicts[start]
+        }
+        return "\n".join([f"{', '.join(wrong)} differed from {self._plan.check}", *wrong.values()]) if wrong else ""
+
+    def _expect(self) -> None:
+        before = {name: buffer.download().ravel() for name, buffer in self._buffers.having("inout").items()}
+        data = self._buffers.having("in", "inout").values()
+        samples = [buffer.read(min(buffer.size, _SIZE_SAMPLE)) for buffer in data]
+        input_size = functools.cache(lambda: min(filter(None, map(usual_size, samples)), default=1.0))
+        for name, right in expected_outputs(self._plan, self._harness, self._buffers, self._helper).items():
+            allowed = None
+            if right.dtype.kind == "f":
+                allowed = tolerance(right, before.get(name), self._plan.rtol, self._plan.atol, input_size)
+            self.comparisons.append(Comparison(self._harness, self._buffers.by_name[name], right, allowed))
+        self.repair_inputs()
 
     def _sum_inputs(self) -> int:
-        self._device.fill(self._verdicts, 0, 1)
+        self._device.fill(self._verdict(_CHECKSUM), 0, 2)
         for buffer in self._buffers.having("in").values():
-            buffer.add_checksum(self._verdicts)
-        return self._read_verdicts()[0]
+            buffer.add_checksum(self._verdict(_CHECKSUM))
+        return self._read_verdicts()[_CHECKSUM]
+
+    def _verdict(self, place: int) -> int:
+        return self._verdicts + 8 * place
 
     def _read_verdicts(self) -> tuple[int, ...]:
-        return struct.unpack(f"{self._words}I", self._device.download(self._verdicts, 4 * self._words))
-
-    def _upload(self, array: NDArray[Any]) -> _Expected:
-        address = self._device.allocate(array.nbytes)
-        self._device.upload(address, array.tobytes())
-        if array.dtype.name not in _CLOSE:
-            return _Expected(address, array.size, 0, 0)
-        rtol = _CLOSE[array.dtype.name][1] if self._plan.rtol is None else self._plan.rtol
-        # Where terms cancel, an element's error follows the size of the others and not its own.
-        sizes = np.abs(array[:: max(1, array.size // _SCALE_SAMPLE) | 1].astype(np.float64))
-        sizes = sizes[(sizes > 0) & np.isfinite(sizes)]
-        typical = float(np.median(sizes)) if sizes.size else 0
-        return _Expected(address, array.size, rtol, rtol * typical if self._plan.atol is None else self._plan.atol)
-
-    def _compare(self, name: str, verdict: int) -> None:
-        found, expected = self._buffers.by_name[name], self._expected[name]
-        if found.dtype.name in _CLOSE:
-            kernel = f"compare_close<{_CLOSE[found.dtype.name][0]}>"
-            self._harness.run(
-                kernel, found.address, expected.address, expected.count, expected.rtol, expected.atol, verdict
-            )
-        else:
-            self._harness.run("compare_bytes", found.address, expected.address, found.size, verdict)
+        return struct.unpack(f"{self._words}Q", self._device.download(self._verdicts, 8 * self._words))

@@ -52,7 +52,10 @@ def describe_failures(header: Header, failures: Sequence[Failure]) -> list[str]:
     lines = []
     for failure in failures:
         lines.append(f"{len(failure.trials):,} {failure.status}: {failure.cause}")
-        lines += [f"    trial {trial.number}: {describe_config(header, trial)}" for trial in failure.trials[:_EXAMPLES]]
+        for trial in failure.trials[:_EXAMPLES]:
+            lines.append(f"    trial {trial.number}: {describe_config(header, trial)}")
+            if failure.status is Status.WRONG:
+                lines += [f"        {line}" for line in trial.measurement.reason.splitlines()[1:]]
         if len(failure.trials) > _EXAMPLES:
             lines.append(f"    and {len(failure.trials) - _EXAMPLES:,} more")
     return lines or ["Nothing failed."]

@@ -94,3 +94,9 @@ class Plan:
     yardstick: str | None = None
     """Which of the driver's own operations to compare with: "copy" or "fill"."""
     energy: bool = False
+    stateful: bool = False
+    """Whether the kernel has variables that outlast a launch."""
+    unfilled: str = ""
+    """Names the variables that the kernel reads and nothing fills, which may be why its output is wrong."""
+    unfilled_in_check: str = ""
+    """The same for the baseline, reference or check kernel, which is then no check at all."""
