@@ -1,11 +1,11 @@
-"""Decides whether a lost worker is the configuration's fault or the GPU's, and retires GPUs that keep failing."""
+"""Decides whether a failure is the configuration's fault or the GPU's, and retires GPUs that keep failing."""
 
-from collections.abc import Callable
+import collections
+from collections.abc import Iterable, Iterator
 
-from tuner.engine.backlog import Backlog
-from tuner.engine.jobs import Job, Kind, Order
-from tuner.engine.station import Loss, Station
-from tuner.errors import TuneError
+from tuner.engine.decisions import Decision, Invalidate, Retire, Retry
+from tuner.engine.jobs import Job, Kind, Order, Result
+from tuner.engine.station import Loss
 from tuner.records import Measurement, Status
 
 _STRIKES = 5
@@ -13,63 +13,61 @@ _FALSE_FAULTS = 3
 _MEMORY_HINT = "another process may hold its memory"
 
 
-class Blame:
-    def __init__(self, stations: list[Station], backlog: Backlog, say: Callable[[str], None]) -> None:
-        """A retired GPU is removed from `stations`."""
-        self._stations, self._backlog, self._say = stations, backlog, say
-        self._first_fault: dict[Order, Station] = {}
-        self.accused: dict[Station, list[Order]] = {}
+class FaultPolicy:
+    def __init__(self, gpus: Iterable[int]) -> None:
+        self._gpus = set(gpus)
+        self._first_fault: dict[Order, int] = {}
+        self.accused: dict[int, list[Order]] = {}
         """What has failed on a GPU since anything passed there. If a probe fails too, these were not at fault."""
+        self.strikes: collections.Counter[int] = collections.Counter()
+        """Losses in a row that no configuration explains."""
+        self.false_faults: collections.Counter[int] = collections.Counter()
+        """Configurations that failed on a GPU and passed on another."""
 
-    def allows(self, job: Job, station: Station) -> bool:
-        """A configuration that has faulted gets its second try on another GPU, while there is one."""
-        if self._first_fault.get(job.order) is not station:
-            return True
-        return all(other is station or other.watch.sidelined for other in self._stations)
+    def allows(self, order: Order, gpu: int, usable: Iterable[int]) -> bool:
+        """A configuration that has failed gets its second try on another GPU, while there is one."""
+        return self._first_fault.get(order) != gpu or all(other == gpu for other in usable)
 
-    def passed(self, job: Job, station: Station) -> None:
-        self.accused.pop(station, None)
-        faulty = self._first_fault.pop(job.order, station)
-        if faulty is not station and faulty in self._stations:
-            faulty.false_faults += 1
-            if faulty.false_faults == _FALSE_FAULTS:
-                self._retire(faulty, "configurations keep failing there that pass elsewhere")
+    def measured(self, gpu: int, job: Job, measurement: Measurement) -> Iterator[Decision]:
+        self.strikes[gpu] = 0
+        if job.order.kind is not Kind.PROBE:
+            yield Result(job.order, measurement)
+        if measurement.status is Status.OK:
+            self.accused.pop(gpu, None)
+            if (faulty := self._first_fault.pop(job.order, gpu)) != gpu:
+                self.false_faults[faulty] += 1
+                if self.false_faults[faulty] == _FALSE_FAULTS:
+                    yield from self._retire(faulty, "configurations keep failing there that pass elsewhere")
 
-    def lost(self, loss: Loss, station: Station) -> None:
-        self._backlog.put_back(loss.behind)
+    def lost(self, gpu: int, loss: Loss) -> Iterator[Decision]:
+        yield from map(Retry, reversed(loss.behind))
         job, starved = loss.running, loss.status is Status.RETRY and not loss.killed
         reason = f"{loss.reason}; {_MEMORY_HINT}" if starved else loss.reason
         if job is None or job.order.kind is Kind.PROBE:
             if loss.status.failed:
-                self._pardon(station)
-            self._strike(station, reason)
+                yield self._pardon(gpu)
+            yield from self._strike(gpu, reason)
         elif loss.status is Status.RETRY:
-            self._backlog.retry(job, reason)
+            yield Retry(job, reason)
             if starved:
-                self._strike(station, reason)
-        elif len(self._stations) > 1 and job.order.kind is Kind.SEARCH and job.order not in self._first_fault:
-            self._first_fault[job.order] = station
-            self._backlog.put_back([job])
+                yield from self._strike(gpu, reason)
+        elif len(self._gpus) > 1 and job.order.kind is Kind.SEARCH and job.order not in self._first_fault:
+            self._first_fault[job.order] = gpu
+            yield Retry(job)
         else:
             self._first_fault.pop(job.order, None)
-            self._backlog.report(job.order, Measurement(loss.status, reason=reason, gpu=station.info.uuid))
-            self.accused.setdefault(station, []).append(job.order)
+            self.accused.setdefault(gpu, []).append(job.order)
+            yield Result(job.order, Measurement(loss.status, reason=reason, gpu=loss.uuid))
 
-    def _pardon(self, station: Station) -> None:
-        self._backlog.withdraw(self.accused.pop(station, []), f"GPU {station.info.index} was failing")
+    def _pardon(self, gpu: int) -> Invalidate:
+        return Invalidate(self.accused.pop(gpu, []), f"GPU {gpu} was failing")
 
-    def _strike(self, station: Station, reason: str) -> None:
-        station.strikes += 1
-        if station.strikes == _STRIKES:
-            self._retire(station, reason)
+    def _strike(self, gpu: int, reason: str) -> list[Decision]:
+        self.strikes[gpu] += 1
+        return self._retire(gpu, reason) if self.strikes[gpu] == _STRIKES else []
 
-    def _retire(self, station: Station, reason: str) -> None:
-        station.close()
-        station.child = None
-        self._stations.remove(station)
-        if not self._stations:
-            raise TuneError(f"GPU {station.info.index}, {station.info.name}, cannot be used: {reason}")
-        self._say(f"GPU {station.info.index} is retired, and the others go on: {reason}")
-        self._backlog.put_back(station.queue)
-        self._pardon(station)
-        self._backlog.withdraw(station.watch.unconfirmed, f"GPU {station.info.index} was failing")
+    def _retire(self, gpu: int, reason: str) -> list[Decision]:
+        if gpu not in self._gpus:
+            return []
+        self._gpus.remove(gpu)
+        return [Retire(gpu, reason), self._pardon(gpu)]

@@ -1,17 +1,19 @@
-"""The rig of this machine's GPUs. It keeps them fed."""
+"""The executor of this machine's GPUs. It keeps them fed, and applies its policies' decisions."""
 
 import collections
 import math
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from tuner.engine.backlog import Backlog
-from tuner.engine.blame import Blame
+from tuner.engine.blame import FaultPolicy
 from tuner.engine.child import readable
+from tuner.engine.decisions import Decision, Invalidate, Retire, Retry, Say
 from tuner.engine.jobs import Job, Kind, Order, Result
 from tuner.engine.rig import Demand
-from tuner.engine.station import Loss, Station
-from tuner.engine.steward import Steward
+from tuner.engine.station import Loss, WorkerHandle
+from tuner.engine.steward import DriftPolicy
 from tuner.engine.supply import Supply
+from tuner.errors import TuneError
 from tuner.records import Measurement, Status
 
 _QUEUE_SECONDS = 0.03
@@ -19,33 +21,38 @@ _QUEUE_SECONDS = 0.03
 _QUEUE_LENGTHS = 2, 8
 _PLANNED_AHEAD = 512
 _FIRST_TIMEOUT, LEAST_TIMEOUT, _TIMEOUT_FACTOR = 60.0, 10.0, 200
-_MOVED = "the finals moved to another GPU"
+_ATTEMPTS = 8
+"""An order spoilt this often is left for the study's next run."""
 
 
-class LocalRig:
+class LocalExecutor:
     def __init__(
-        self, stations: Sequence[Station], supply: Supply, say: Callable[[str], None], timeout: float | None = None
+        self, stations: Sequence[WorkerHandle], supply: Supply, say: Callable[[str], None], timeout: float | None = None
     ) -> None:
-        self._stations, self._supply, self._timeout = list(stations), supply, timeout
-        self._backlog = Backlog(supply)
-        self._blame = Blame(self._stations, self._backlog, say)
-        self._steward = Steward(self._stations, self._backlog, say)
-        self._finals_station: Station | None = None
+        self._workers = {worker.info.index: worker for worker in stations}
+        self._supply, self._say, self._timeout = supply, say, timeout
+        self._faults = FaultPolicy(self._workers)
+        self._drift = DriftPolicy(self._workers, stations[0].info.is_gpu)  # A host's pace wanders with every process.
+        self._ready: collections.deque[Job] = collections.deque()
+        self._results: list[Result] = []
+        self._standing: set[Order] = set()
+        self._spoilt: collections.Counter[Order] = collections.Counter()
+        self._finals_gpu: int | None = None
         self._finals: list[Order] = []
         self._last_was_compiled = False
 
     @property
     def busy(self) -> bool:
-        unconfirmed = any(station.watch.unconfirmed for station in self._stations)
-        undecided = self._blame.accused and self._steward.candidates
-        return bool(self._backlog.results or not self._draining or unconfirmed or undecided)
+        unconfirmed = any(watch.unconfirmed for watch in self._drift.watches.values())
+        undecided = self._faults.accused and self._drift.candidates
+        return bool(self._results or not self._draining or unconfirmed or undecided)
 
     def demand(self, adaptive: bool) -> Demand:
-        on_hand = len(self._backlog.ready) + sum(len(station.queue) for station in self._stations)
-        ordered, free = on_hand + self._supply.pending + len(self._backlog.results), self._supply.free_compilers
+        on_hand = len(self._ready) + sum(len(worker.queue) for worker in self._workers.values())
+        ordered, free = on_hand + self._supply.pending + len(self._results), self._supply.free_compilers
         if not adaptive:
             return Demand.ANY if ordered < _PLANNED_AHEAD and free > -2 else Demand.NONE
-        room = sum(map(self._queue_length, self._stations))
+        room = sum(map(_queue_length, self._workers.values()))
         if free <= 0 or self._supply.pending > room + 2 * max(free, len(self._supply.children)):
             return Demand.COMPILED if on_hand < room else Demand.NONE
         # While each order takes a compile, the compilers must start well before the GPUs run dry.
@@ -53,102 +60,137 @@ class LocalRig:
         return Demand.ANY if on_hand < room or ahead else Demand.NONE
 
     def submit(self, order: Order) -> None:
-        self._last_was_compiled = self._backlog.submit(order)
+        self._last_was_compiled = self._request(order)
 
     def poll(self, timeout: float) -> list[Result]:
         self._feed()
-        workers = [station.child for station in self._stations if station.child]
-        ready = readable([*workers, *self._supply.children], 0 if self._backlog.results else timeout)
-        self._backlog.take(self._supply.collect(ready))
-        for station in list(self._stations):
-            while station.child in ready and station.child and station.child.poll():
-                self._handle(station.receive(), station)
-            self._handle(station.overdue(self._time_limit()), station)
+        children = [worker.child for worker in self._workers.values() if worker.child]
+        ready = readable([*children, *self._supply.children], 0 if self._results else timeout)
+        self._take(self._supply.collect(ready))
+        for gpu, worker in list(self._workers.items()):
+            while worker.child in ready and worker.child and worker.child.poll():
+                self._apply(self._decide(gpu, worker.receive()))
+            if loss := worker.overdue(self._time_limit()):
+                self._apply(self._decide(gpu, loss))
         self._feed()
-        results, self._backlog.results = self._backlog.results, []
+        results, self._results = self._results, []
         return results
 
     def cancel(self) -> None:
-        self._backlog.ready.clear()
+        self._ready.clear()
         self._supply.cancel()
 
     def slowdowns(self) -> dict[str, float]:
-        paces = {station.info.uuid: station.watch.pace for station in self._stations if station.watch.pace < math.inf}
-        return {gpu: pace / min(paces.values()) for gpu, pace in paces.items()}
+        paces = {gpu: watch.pace for gpu, watch in self._drift.watches.items() if watch.pace < math.inf}
+        return {self._workers[gpu].info.uuid: pace / min(paces.values()) for gpu, pace in paces.items()}
 
     def close(self) -> None:
-        for station in self._stations:
-            station.close()
+        for worker in self._workers.values():
+            worker.close()
 
     @property
     def _draining(self) -> bool:
         """Whether nothing but probes is left to run."""
-        running = any(job.order.kind is not Kind.PROBE for station in self._stations for job in station.queue)
-        return not (running or self._backlog.ready or self._supply.pending)
-
-    def _queue_length(self, station: Station) -> int:
-        least, most = _QUEUE_LENGTHS
-        return max(least, min(most, round(_QUEUE_SECONDS / station.seconds))) if station.seconds else least
+        running = any(job.order.kind is not Kind.PROBE for worker in self._workers.values() for job in worker.queue)
+        return not (running or self._ready or self._supply.pending)
 
     def _time_limit(self) -> float:
-        if self._timeout or not self._steward.candidates:
+        if self._timeout or not self._drift.candidates:
             return self._timeout or _FIRST_TIMEOUT
-        return max(LEAST_TIMEOUT, _TIMEOUT_FACTOR * max(time_ms for time_ms, _ in self._steward.candidates) / 1000)
+        return max(LEAST_TIMEOUT, _TIMEOUT_FACTOR * max(time_ms for time_ms, _ in self._drift.candidates) / 1000)
+
+    def _request(self, order: Order) -> bool:
+        """Returns whether the order needs no compile."""
+        self._standing.discard(order)
+        answer = self._supply.request(order)
+        self._take([answer] if answer else [])
+        return answer is not None
+
+    def _take(self, answers: Sequence[Job | Result]) -> None:
+        self._ready += (answer for answer in answers if isinstance(answer, Job))
+        self._results += (answer for answer in answers if isinstance(answer, Result))
+
+    def _usable(self) -> Iterator[int]:
+        return (gpu for gpu, watch in self._drift.watches.items() if not watch.sidelined)
 
     def _feed(self) -> None:
-        finals = self._finals_station
-        if finals and (finals not in self._stations or finals.watch.sidelined):
-            self._backlog.withdraw(self._finals, _MOVED)
-            self._finals_station, self._finals = None, []
+        if self._finals_gpu is not None and self._finals_gpu not in self._usable():
+            self._apply([Invalidate(self._finals, "the finals moved to another GPU")])
+            self._finals_gpu, self._finals = None, []
         draining, takers = self._draining, []
-        for station in self._stations:
-            station.tend(self._supply.setup)
-            if not station.ready:
-                continue
-            doubted = station in self._blame.accused or station.strikes > 0
-            if probe := self._steward.probe_for(station, draining, doubted):
-                station.send(probe)
-            if self._has_room(station):
-                takers.append(station)
+        for gpu, worker in self._workers.items():
+            worker.tend(self._supply.setup, self._faults.strikes[gpu])
+            if worker.ready and not any(job.order.kind is Kind.PROBE for job in worker.queue):
+                doubted = gpu in self._faults.accused or self._faults.strikes[gpu] > 0
+                if probe := self._drift.probe_for(gpu, time.monotonic(), draining, doubted):
+                    worker.send(probe)
+            if worker.ready and not self._drift.watches[gpu].disturbed and len(worker.queue) < _queue_length(worker):
+                takers.append(worker)
         self._deal(collections.deque(sorted(takers, key=lambda each: (len(each.queue), each.last_sent))))
 
-    def _deal(self, takers: collections.deque[Station]) -> None:
+    def _deal(self, takers: collections.deque[WorkerHandle]) -> None:
         """One job each in turn, so that no job waits in a queue while another GPU is idle."""
-        ready = self._backlog.ready
-        while takers and ready:
-            station = takers.popleft()
-            if next_job := next((job for job in ready if self._may_run(job, station)), None):
-                ready.remove(next_job)
-                station.send(next_job)
-                if self._has_room(station):
-                    takers.append(station)
+        while takers and self._ready:
+            worker = takers.popleft()
+            if next_job := next((job for job in self._ready if self._may_run(job.order, worker.info.index)), None):
+                self._ready.remove(next_job)
+                worker.send(next_job)
+                if len(worker.queue) < _queue_length(worker):
+                    takers.append(worker)
 
-    def _has_room(self, station: Station) -> bool:
-        return not station.watch.disturbed and len(station.queue) < self._queue_length(station)
+    def _may_run(self, order: Order, gpu: int) -> bool:
+        if not order.kind.in_finals:
+            return self._faults.allows(order, gpu, self._usable())
+        if self._finals_gpu is None:
+            watches, faults = self._drift.watches, self._faults.false_faults
+            self._finals_gpu = min(watches, key=lambda at: (watches[at].disturbed, faults[at] > 0, watches[at].pace))
+        return gpu == self._finals_gpu
 
-    def _may_run(self, job: Job, station: Station) -> bool:
-        if not job.order.kind.in_finals:
-            return self._blame.allows(job, station)
-        self._finals_station = self._finals_station or min(
-            self._stations, key=lambda each: (each.watch.disturbed, bool(each.false_faults), each.watch.pace)
-        )
-        return station is self._finals_station
+    def _decide(self, gpu: int, event: tuple[Job, Measurement] | Loss | None) -> Iterator[Decision]:
+        match event:
+            case Loss():
+                yield from self._faults.lost(gpu, event)
+            case job, _ if job.order.kind.in_finals and gpu != self._finals_gpu:
+                yield Retry(job)
+            case job, measurement:
+                self._finals += [job.order] if job.order.kind.in_finals else []
+                yield from self._faults.measured(gpu, job, measurement)
+                if measurement.status is Status.OK:
+                    yield from self._drift.passed(gpu, job, measurement.time_ms, time.monotonic())
 
-    def _handle(self, event: tuple[Job, Measurement] | Loss | None, station: Station) -> None:
-        if isinstance(event, Loss):
-            self._blame.lost(event, station)
-        elif event:
-            self._measured(*event, station)
+    def _apply(self, decisions: Iterable[Decision]) -> None:
+        for decision in decisions:
+            match decision:
+                case Result(order):
+                    self._standing.add(order)
+                    self._results.append(decision)
+                case Retry(job, reason) if reason and not self._another_attempt(job.order):
+                    self._results.append(Result(job.order, Measurement(Status.RETRY, reason=reason)))
+                case Retry(job) if job.order.kind is not Kind.PROBE:
+                    self._ready.appendleft(job)
+                case Invalidate(orders, reason):
+                    for order in filter(self._standing.__contains__, orders):
+                        self._standing.remove(order)
+                        self._results.append(Result(order, Measurement(Status.RETRY, reason=reason)))
+                        if self._another_attempt(order):
+                            self._request(order)
+                case Retire(gpu, reason):
+                    (worker := self._workers.pop(gpu)).close()
+                    if not self._workers:
+                        raise TuneError(f"GPU {gpu}, {worker.info.name}, cannot be used: {reason}")
+                    self._say(f"GPU {gpu} is retired, and the others go on: {reason}")
+                    self._apply([*map(Retry, reversed(worker.queue)), *self._drift.left(gpu)])
+                case Say(message):
+                    self._say(message)
 
-    def _measured(self, job: Job, measurement: Measurement, station: Station) -> None:
-        if job.order.kind is Kind.PROBE:
-            self._steward.probed(job, measurement.time_ms, station)
-        elif job.order.kind.in_finals and station is not self._finals_station:
-            self._backlog.put_back([job])
-        else:
-            self._backlog.report(job.order, measurement)
-            self._finals += [job.order] if job.order.kind.in_finals else []
-            if measurement.status is Status.OK:
-                self._steward.passed(job, measurement.time_ms, station)
-        if measurement.status is Status.OK:
-            self._blame.passed(job, station)
+    def _another_attempt(self, order: Order) -> bool:
+        self._spoilt[order] += 1
+        return self._spoilt[order] < _ATTEMPTS
+
+
+def _queue_length(worker: WorkerHandle) -> int:
+    least, most = _QUEUE_LENGTHS
+    return max(least, min(most, round(_QUEUE_SECONDS / worker.seconds))) if worker.seconds else least
+
+
+LocalRig = LocalExecutor

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from tuner.backends.base import DeviceError
 from tuner.engine.child import Child, Died
 from tuner.engine.jobs import Job, Kind, Setup
-from tuner.engine.watch import Watch
 from tuner.engine.worker import READY
 from tuner.errors import TuneError
 from tuner.records import DeviceInfo, Measurement, Status
@@ -30,18 +29,15 @@ class Loss:
     behind: list[Job]
     killed: bool = False
     """Whether someone else ended it."""
+    uuid: str = ""
 
 
-class Station:
+class WorkerHandle:
     def __init__(self, info: DeviceInfo, child: Child | None = None) -> None:
-        self.info, self.watch = info, Watch()
+        self.info = info
         self.queue: collections.deque[Job] = collections.deque()
         self.child: Child | None = None
         self.ready = False
-        self.strikes = 0
-        """Losses in a row that no configuration explains."""
-        self.false_faults = 0
-        """Configurations that failed here and passed on another GPU."""
         self.seconds = 0.0
         """How long a job has lately taken."""
         self.last_sent = 0.0
@@ -49,10 +45,10 @@ class Station:
         self._has_setup, self._since = False, 0.0
         self._open(child)
 
-    def tend(self, setup: Setup | None) -> None:
-        """Replace a lost worker, and set up a new one."""
+    def tend(self, setup: Setup | None, strikes: int = 0) -> None:
+        """Replace a lost worker, the later the more `strikes` its GPU has, and set up a new one."""
         waited = time.monotonic() - self._since
-        if self._former and waited > _BACKOFF * self.strikes and (self._former.gone or waited > _RELEASE_TIMEOUT):
+        if self._former and waited > _BACKOFF * strikes and (self._former.gone or waited > _RELEASE_TIMEOUT):
             self._open(None)
         if self.child and setup and not self._has_setup:
             self.child.send(setup)
@@ -83,7 +79,7 @@ class Station:
             return self._lose(Status.FAULT, message.reason)  # It passed before, so something is amiss with the GPU.
         job, now = self.queue.popleft(), time.monotonic()
         self.seconds += (now - self._since - self.seconds) / (4 if self.seconds else 1)
-        self._since, self.strikes = now, 0
+        self._since = now
         derived, resources = (job.launch.derived if job.launch else {}, job.binary.resources if job.binary else {})
         return job, dataclasses.replace(message, gpu=self.info.uuid, derived=derived, resources=resources)
 
@@ -98,6 +94,7 @@ class Station:
     def close(self) -> None:
         if self.child:
             self.child.close()
+        self.child = None
 
     def _open(self, child: Child | None) -> None:
         self.child, self._former = child or Child("tuner.engine.worker"), None
@@ -105,14 +102,16 @@ class Station:
         self.child.send(self.info)
 
     def _lose(self, status: Status, reason: str, killed: bool = False) -> Loss:
-        self.close()
-        jobs = list(self.queue)
+        jobs, self._former, self.ready, self._since = list(self.queue), self.child, False, time.monotonic()
         self.queue.clear()
-        self._former, self.child, self.ready, self._since = self.child, None, False, time.monotonic()
-        return Loss(status, reason, jobs[0] if jobs else None, jobs[1:], killed)
+        self.close()
+        return Loss(status, reason, jobs[0] if jobs else None, jobs[1:], killed, self.info.uuid)
 
 
 def _last_words(death: Died) -> str:
     """On an AMD GPU, a fault aborts the process after one line. It leads, so that like faults are grouped."""
     fault = re.search(r"Memory access fault|HSA_STATUS_ERROR\w*", str(death))
     return f"the worker died: {f'{fault[0]}: ' if fault else ''}{death}"
+
+
+Station = WorkerHandle

@@ -12,7 +12,7 @@ from tuner.engine.child import readable
 from tuner.engine.crew import Crew
 from tuner.engine.jobs import Job, Order, Result
 from tuner.engine.rig import POLL_SECONDS
-from tuner.engine.station import Loss, Station
+from tuner.engine.station import Loss, WorkerHandle
 from tuner.engine.supply import KernelSupply
 from tuner.errors import TuneError
 from tuner.files import SECTIONS
@@ -32,7 +32,7 @@ _SLOWDOWN = 0.05
 class _Burner:
     """One GPU's part in a burn."""
 
-    station: Station
+    worker: WorkerHandle
     launches: int = 0
     wrong: int = 0
     fault: str = ""
@@ -42,12 +42,12 @@ class _Burner:
     busy_ms: float = 0
 
     def __post_init__(self) -> None:
-        self._sensors = open_sensors(self.station.info)
+        self._sensors = open_sensors(self.worker.info)
 
     def attend(self, job: Job) -> None:
-        station = self.station
+        worker = self.worker
         while not self.fault:
-            event = station.receive() if station.child and station.child.poll() else station.overdue(_HANG_SECONDS)
+            event = worker.receive() if worker.child and worker.child.poll() else worker.overdue(_HANG_SECONDS)
             if isinstance(event, Loss):
                 self.fault = event.reason
             elif event and event[1].status is Status.OK:
@@ -55,8 +55,8 @@ class _Burner:
                 self.work, self.busy_ms = self.work + event[1].work, self.busy_ms + event[1].time_ms
             elif event:
                 self.launches, self.wrong = self.launches + 1, self.wrong + 1
-            elif station.ready and len(station.queue) < 2:
-                station.send(job)
+            elif worker.ready and len(worker.queue) < 2:
+                worker.send(job)
             else:
                 return
 
@@ -64,7 +64,7 @@ class _Burner:
         """The rate since the last sample, and the sensors now."""
         row: Row = {
             "seconds": round(elapsed, 1),
-            "device": self.station.info.index,
+            "device": self.worker.info.index,
             "GFLOP/s": round(self.work / self.busy_ms / 1e6, 1) if self.busy_ms else None,
             "clock_MHz": self._sensors.clock_mhz(),
             "watts": (watts := self._sensors.watts()) and round(watts),
@@ -87,8 +87,8 @@ class _Burner:
         rate, peak = sustained("GFLOP/s"), max(series("GFLOP/s"), default=None)
         slowed = [f"{1 - rate / peak:.0%} below its peak"] if rate and peak and rate < (1 - _SLOWDOWN) * peak else []
         return {
-            "device": self.station.info.index,
-            "name": self.station.info.name,
+            "device": self.worker.info.index,
+            "name": self.worker.info.name,
             "GFLOP/s": rate,
             "peak_GFLOP/s": peak,
             "clock_MHz": sustained("clock_MHz"),
@@ -119,11 +119,11 @@ def burn(
         problem = Problem(load_section(SECTIONS / "common" / "burn.toml"), crew.candidates[0])
         crew.compiler()
         supply = KernelSupply(problem, crew.pool)
-        stations = [Station(info, crew.worker()) for info in crew.claim(monitor.say, monitor.cancelled.is_set)]
-        burners = [_Burner(stack.enter_context(contextlib.closing(station))) for station in stations]
+        workers = [WorkerHandle(info, crew.worker()) for info in crew.claim(monitor.say, monitor.cancelled.is_set)]
+        burners = [_Burner(stack.enter_context(contextlib.closing(worker))) for worker in workers]
         job = _compiled(supply, Order(problem.baseline))
-        for station in stations:
-            station.tend(supply.setup)
+        for worker in workers:
+            worker.tend(supply.setup)
         with stopping_on_signals(monitor, threading.Event()):
             _hold(burners, job, length, monitor, on_sample)
     return [burner.summary() for burner in burners]
@@ -143,7 +143,7 @@ def _hold(
 ) -> None:
     began, sampled = None, 0.0
     while sampled < length and not monitor.cancelled.is_set():
-        if not (children := [burner.station.child for burner in burners if burner.station.child]):
+        if not (children := [burner.worker.child for burner in burners if burner.worker.child]):
             return
         readable(children, POLL_SECONDS)
         for burner in burners:
