@@ -57,9 +57,9 @@ class Timer:
             if span.overhead:
                 span.restore()
                 self._time(4 * index + 2, span.overhead, span.launches, short)
+            span.restore()
             if index == count - 1:
                 before_last()
-            span.restore()
             self._time(4 * index, span.run, span.launches, short)
 
     def read(self, span: Span, count: int) -> list[float]:
