@@ -119,7 +119,7 @@ def replay(
 
 
 def open_study(path: str | Path, name: str | None = None) -> "Study":
-    """A stored study: the one of this name, or else the file's latest."""
+    """A stored study: the one of this name, or else the file's latest search, or else its latest sweep."""
     from tuner.tasks.study import open_study
 
     return open_study(Path(path).expanduser(), name)

@@ -61,7 +61,8 @@ def export(
 
 def _mention_siblings(study: "api.Study", name: str | None) -> None:
     if name is None and (others := study.siblings()):
-        tell(f"This is the file's latest study, {study.name}. With --name, it also has: {', '.join(others)}")
+        kind = "sweep" if study.record.header.swept else "search"
+        tell(f"This is the file's latest {kind}, {study.name}. With --name, it also has: {', '.join(others)}")
 
 
 @a.app.command("compile")

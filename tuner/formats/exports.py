@@ -50,6 +50,10 @@ def check_target(path: Path) -> None:
         raise InputError(f"cannot write {path}: {folder} is not a folder that you can write to")
 
 
+def holds_every_trial(path: Path) -> bool:
+    return _named(path) is Kind.T4
+
+
 def check_names(path: Path, read_names: Callable[[], Iterable[str]]) -> None:
     """Refuse before a replay the parameters that the file could not define. They are read only if it matters."""
     if _named(path) in (Kind.HEADER, Kind.FLAGS):

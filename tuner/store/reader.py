@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, case, func, select
 
 from tuner.errors import InputError
 from tuner.records import Header, Progress, Record, Trial, rank
@@ -17,10 +17,10 @@ from tuner.store.tables import read_studies
 
 
 def list_studies(path: Path) -> list[tuple[Header, Progress]]:
-    """The file's studies, the last to be tuned first."""
+    """The file's studies: its searches and then its sweeps, each with the last to be run first."""
     with _reading(path) as connection:
         found = _studies(connection, path).values()
-    return sorted(found, key=lambda study: -study[1].updated)
+    return sorted(found, key=_precedence)
 
 
 def read_study(path: Path, identity: str) -> Record | None:
@@ -41,18 +41,24 @@ def read_leaders(path: Path, top: int) -> Record | None:
     with _reading(path) as connection:
         if not (found := _studies(connection, path)):
             return None
-        study_id, (header, progress) = max(found.items(), key=lambda study: study[1][1].updated)
+        study_id, (header, progress) = min(found.items(), key=lambda study: _precedence(study[1]))
         values, attributes = schema.trial_values.c, schema.trial_user_attributes.c
         best = select(values.trial_id).order_by(values.value.desc() if header.metric.maximize else values.value)
-        if len(found) > 1:  # The join takes most of the time.
-            best = best.join(schema.trials).where(schema.trials.c.study_id == study_id)
+        if len(found) > 1 or progress.outside:  # The join takes most of the time.
+            best = best.join(schema.trials).where(schema.trials.c.study_id == study_id, _is_inside(progress))
         chosen = attributes.trial_id.in_(best.order_by(values.trial_id).limit(top))
         query = select(attributes.value_json).where(chosen, attributes.key == codec.TRIAL)
         texts = connection.scalars(query.order_by(attributes.trial_id)).all()
     if spill_path(path, header.identity).exists() and (whole := read_study(path, header.identity)):
-        return Record(header, progress, rank(whole.trials)[:top])
+        return Record(header, progress, rank(inside(whole))[:top])
     with _decoding(path):
         return Record(header, progress, rank(codec.load_trials(texts)))
+
+
+def inside(record: Record) -> list[Trial]:
+    """The trials that the latest run's space held."""
+    outside = set(record.progress.outside)
+    return [trial for trial in record.trials if trial.number not in outside]
 
 
 def copy_studies(path: Path, target: Path) -> None:
@@ -65,9 +71,9 @@ def copy_studies(path: Path, target: Path) -> None:
         source.connection.backup(copy.connection.dbapi_connection)
 
 
-def tally(path: Path, header: Header) -> tuple[int, float | None]:
+def tally(path: Path, header: Header, progress: Progress) -> tuple[int, float | None]:
     """A study's number of trials and its best figure, without reading the trials."""
-    best = (func.max if header.metric.maximize else func.min)(schema.trial_values.c.value)
+    best = (func.max if header.metric.maximize else func.min)(case((_is_inside(progress), schema.trial_values.c.value)))
     joined = schema.studies.join(schema.trials).outerjoin(schema.trial_values)
     with _reading(path) as connection:
         query = select(func.count(), best).select_from(joined).where(_is_study(header))
@@ -136,6 +142,15 @@ def _in_order(path: Path, texts: list[str], parameters: int) -> list[Trial]:
     if any(number not in by_number or len(by_number[number].config) != parameters for number in range(len(by_number))):
         raise damaged(path, "trials are missing")
     return [by_number[number] for number in range(len(by_number))]
+
+
+def _precedence(study: tuple[Header, Progress]) -> tuple[bool, float]:
+    return bool(study[0].swept), -study[1].updated
+
+
+def _is_inside(progress: Progress) -> ColumnElement[bool]:
+    """There may be more numbers than SQLite takes variables."""
+    return schema.trials.c.number.not_in(bindparam("outside", list(progress.outside), literal_execute=True))
 
 
 def _is_study(header: Header) -> ColumnElement[bool]:

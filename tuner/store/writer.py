@@ -39,7 +39,7 @@ def exclusive(path: Path) -> Iterator[None]:
 
 
 class Writer:
-    """The file is created with the first trial, so a run that measures nothing leaves nothing."""
+    """The file is created with the first trial, so a run that measures nothing leaves no new file."""
 
     def __init__(self, path: Path, record: Record, values: Mapping[str, Iterable[Value]]) -> None:
         """`values` are those that the space gives each parameter."""
@@ -84,7 +84,8 @@ class Writer:
                 while True:
                     closing = self._closing.wait(_INTERVAL)
                     fresh = self._take_inbox()
-                    saved = not self._configs or (not self._unsaved and self._progress is self._saved_progress)
+                    unchanged = not self._unsaved and self._progress is self._saved_progress
+                    saved = unchanged or not (self._configs or self._path.exists())
                     if not saved:
                         connection = connection or stack.enter_context(
                             connect(self._path, writing=True, patience=_BUSY_SECONDS)

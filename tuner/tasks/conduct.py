@@ -8,7 +8,7 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,10 +20,11 @@ from tuner.engine.local import LEAST_TIMEOUT
 from tuner.engine.rig import Rig, measure_all
 from tuner.errors import Cancelled, TuneError
 from tuner.options import Monitor, Options, Snapshot
-from tuner.records import Config, Header, Measurement, Record, State, Status, Trial, Value, rank
+from tuner.records import Header, Measurement, Progress, Record, State, Status, Trial, Value, rank
 from tuner.spec.plan import CheckKind
 from tuner.spec.space import Space
-from tuner.store.reader import list_studies, resume_study
+from tuner.store.codec import dump_header
+from tuner.store.reader import inside, list_studies, resume_study
 from tuner.store.writer import Writer, exclusive
 from tuner.tasks.study import Interrupted, Study
 
@@ -47,16 +48,18 @@ def conduct(assignment: Assignment, options: Options, monitor: Monitor) -> Study
     path, space = assignment.path, assignment.space
     wishes = space.fingerprint, options.sampler, options.trials, options.duration("time"), options.duration("timeout")
     request = hashlib.sha256(repr(wishes).encode()).hexdigest()[:16]
-    signalled = threading.Event()
+    signalled, values = threading.Event(), _values(space)
     read_only = path.exists() and not (os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK))
     with contextlib.nullcontext() if read_only else exclusive(path):
         record = resume_study(path, dataclasses.replace(assignment.header, space=Path(options.space or "").name))
-        configs = [trial.config for trial in record.trials]
-        outside = {configs[row] for row in np.flatnonzero(~space.locate(configs)[1])}
+        held = space.locate([trial.config for trial in record.trials])[1]
+        record = leaving_out(record, np.flatnonzero(~held).tolist())
         done = record.progress.state is State.FINISHED and record.progress.request == request
         if read_only and not done:
             raise TuneError(f"there is more to measure, but {path} or its folder is read-only")
-        doubted = doubted_leader(record, outside)
+        if not read_only:
+            bring_forward(path, record, values)
+        doubted = doubted_leader(record)
         if doubted or not done:
             with (
                 stopping_on_signals(monitor, signalled),
@@ -66,20 +69,36 @@ def conduct(assignment: Assignment, options: Options, monitor: Monitor) -> Study
                 if doubted:
                     verify_again(rig, doubted, path, monitor)
                 if not done:
-                    record = _run(assignment, rig, record, outside, request, options, monitor)
-        if done and not read_only:
-            _bring_forward(path, record)
-    study = Study(path, record, outside)
+                    record = _run(assignment, rig, record, values, request, options, monitor)
+    study = Study(path, record)
     if signalled.is_set():
         raise Interrupted(study)
     return study
 
 
-def doubted_leader(record: Record, outside: Collection[Config]) -> Trial | None:
+def leaving_out(record: Record, numbers: Iterable[int]) -> Record:
+    return dataclasses.replace(record, progress=dataclasses.replace(record.progress, outside=tuple(numbers)))
+
+
+def bring_forward(path: Path, record: Record, values: Mapping[str, Iterable[Value]]) -> None:
+    """Make this the file's latest study, as this run sees it. However the run ends, no older winner is then taken."""
+
+    def standing(header: Header, progress: Progress) -> object:
+        return dump_header(header), progress.outside
+
+    stored = list_studies(path) if path.exists() else []
+    latest = next((each for each in stored if bool(each[0].swept) == bool(record.header.swept)), None)
+    if latest and standing(*latest) != standing(record.header, record.progress):
+        writer = Writer(path, record, values)
+        writer.put(dataclasses.replace(record.progress, updated=time.time()))
+        writer.close(_READER_PATIENCE)
+
+
+def doubted_leader(record: Record) -> Trial | None:
     """The best finalist, if its check may have changed: the identity lacks what a NumPy reference imports or reads."""
     if record.header.check != CheckKind.NUMPY:
         return None
-    return next(iter(rank([trial for trial in record.trials if trial.final and trial.config not in outside])), None)
+    return next(iter(rank([trial for trial in inside(record) if trial.final])), None)
 
 
 def verify_again(rig: Rig, trial: Trial, path: Path, monitor: Monitor) -> None:
@@ -97,7 +116,7 @@ def _run(
     assignment: Assignment,
     rig: Rig,
     record: Record,
-    outside: set[Config],
+    values: Mapping[str, Iterable[Value]],
     request: str,
     options: Options,
     monitor: Monitor,
@@ -108,18 +127,18 @@ def _run(
     from tuner.search.search import Search
 
     on_host = assignment.header.device.backend == "cpu" and options.sampler == "auto" and not options.trials
-    writer = Writer(assignment.path, record, _values(space))
+    writer = Writer(assignment.path, record, values)
     ledger = Ledger(record, writer)
     budget = Budget(options.trials, options.duration("time"), ledger.elapsed + HOST_SECONDS if on_host else None)
     try:
         if request != record.progress.request and _may_have_grown(space, record.progress.space_size):
             ledger.update(grown_at=len(record.trials))
-        _reconsider_hangs(ledger, options.duration("timeout") or LEAST_TIMEOUT)
+        reconsider_hangs(ledger, options.duration("timeout") or LEAST_TIMEOUT)
         ledger.update(state=State.UNFINISHED, request=request, command=options.command, space_size=space.size)
         tick = _ticker(assignment, ledger, options, monitor)
         coordinator = Coordinator(ledger, rig, space, Search(space, options.sampler, options.seed), budget, tick)
         with contextlib.suppress(Cancelled):
-            coordinator.run(outside, assignment.yardstick)
+            coordinator.run({record.trials[number].config for number in record.progress.outside}, assignment.yardstick)
         ledger.update()
     finally:
         rig.close()
@@ -128,7 +147,7 @@ def _run(
     return ledger.record
 
 
-def _reconsider_hangs(ledger: Ledger, timeout: float) -> None:
+def reconsider_hangs(ledger: Ledger, timeout: float) -> None:
     """What ran out of time is tried again when it is given more."""
     if timeout > ledger.progress.timeout:
         for trial in [trial for trial in ledger.trials if trial.measurement.status is Status.TIMEOUT]:
@@ -139,14 +158,6 @@ def _reconsider_hangs(ledger: Ledger, timeout: float) -> None:
 def _may_have_grown(space: Space, earlier_size: int | None) -> bool:
     """A space that is too large to list has no size to compare."""
     return space.size is None or (earlier_size is not None and space.size > earlier_size)
-
-
-def _bring_forward(path: Path, record: Record) -> None:
-    """`tune show` takes the file's latest study, which should be the one whose table was printed last."""
-    if list_studies(path)[0][0].identity != record.header.identity:
-        writer = Writer(path, record, dict.fromkeys(record.header.parameters, ()))
-        writer.put(dataclasses.replace(record.progress, updated=time.time()))
-        writer.close(_READER_PATIENCE_WHEN_STOPPED)
 
 
 def _values(space: Space) -> dict[str, list[Value]]:

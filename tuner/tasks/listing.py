@@ -55,7 +55,7 @@ def studies(folder: Path) -> Iterator[Row]:
         blank: Row = dict.fromkeys(["file", "name", "device", "size", "space", "state", "tried", "best", "unit"])
         try:
             for header, progress in list_studies(path):
-                tried, best = tally(path, header)
+                tried, best = tally(path, header, progress)
                 found = (
                     header.name,
                     header.device.name,
@@ -64,7 +64,7 @@ def studies(folder: Path) -> Iterator[Row]:
                     progress.state.value,
                     tried,
                 )
-                figures = best and float(f"{best:.7g}"), header.metric.value
+                figures = float(f"{best:.7g}") if best and not header.swept else None, header.metric.value
                 yield dict(zip(blank, [str(path), *found, *figures], strict=True))
         except TuneError:
             yield {**blank, "file": str(path), "state": "unreadable"}

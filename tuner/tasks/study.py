@@ -2,17 +2,16 @@
 
 import functools
 import shlex
-from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tuner.errors import InputError, TuneError, choose
-from tuner.records import LEADERS, Config, Record, State, Trial, rank
-from tuner.report import summary, table
+from tuner.records import LEADERS, Record, State, Trial, rank
+from tuner.report import standing, summary, table
 from tuner.report.rows import Failure, Row, column_names, group_failures, make_rows
 from tuner.store.database import spill_path
-from tuner.store.reader import copy_studies, list_studies, read_study
+from tuner.store.reader import copy_studies, inside, list_studies, read_study
 
 if TYPE_CHECKING:
     import optuna
@@ -23,8 +22,6 @@ if TYPE_CHECKING:
 class Study:
     path: Path
     record: Record
-    outside: Collection[Config] = ()
-    """The configs to leave out, where the run's space was narrower than the study."""
 
     def __repr__(self) -> str:
         return self.render()
@@ -40,8 +37,8 @@ class Study:
 
     @functools.cached_property
     def ranked(self) -> list[Trial]:
-        """The trials that passed, best first."""
-        return rank([trial for trial in self.record.trials if trial.config not in self.outside])
+        """The trials that passed, best first. Those outside the latest run's space are left out."""
+        return rank(inside(self.record))
 
     @property
     def best(self) -> Row:
@@ -68,11 +65,11 @@ class Study:
         body = table.render(column_names(self.record.header), self.rows(top), format)
         if format.lower() != "table":
             return body
-        above = summary.heading(self.record)
-        if self.outside:
-            above[-1] += f"; {len(self.outside):,} lie outside this space and are left out"
+        above = standing.heading(self.record)
         below = ["Nothing is ranked."]
-        if self.ranked:
+        if self.ranked and self.record.header.swept:
+            below = [f"These are the points of a sweep over {self.record.header.swept}, which has no winner."]
+        elif self.ranked:
             below = [summary.verdict(self.record, self.ranked), f"Export it with: {self._export_command()}"]
         parts = [
             table.printable("\n".join(above)),
@@ -101,13 +98,23 @@ class Study:
 
     def export(self, path: str | Path = "config.json", trial: int | None = None) -> list[str]:
         """Write the winner, or the ranked trial of this number. Returns lines that say what was written."""
-        from tuner.formats.exports import export
+        from tuner.formats.exports import export, holds_every_trial
 
+        header, target = self.record.header, Path(path).expanduser()
+        if holds_every_trial(target):
+            if trial is not None:
+                raise InputError(f"a T4 file holds every trial, so --trial cannot go with {path}")
+        elif header.swept and trial is None:
+            raise InputError(
+                f"{self.name} is a sweep over {header.swept}, which has no winner; "
+                "tune the section and export that study, or choose a point with --trial"
+            )
+        if trial in self.record.progress.outside:
+            raise InputError(f"trial {trial} lies outside the space of the last run; run again with one that holds it")
         chosen = self.winner() if trial is None else next((each for each in self.ranked if each.number == trial), None)
         if chosen is None:
             raise InputError(f"trial {trial} is not among the ranked trials of {self.path}")
-        header = self.record.header
-        notes = export(self.record, chosen, Path(path).expanduser())
+        notes = export(self.record, chosen, target)
         if not self.finished:
             notes.append("the study is unfinished, so a better configuration may yet be found")
         where = f"{header.section}, tuned on {header.device.arch}"
@@ -150,10 +157,11 @@ class Study:
         """The first ranked trial. Raises `TuneError` if there is none."""
         if not self.record.trials:
             raise TuneError("nothing is ranked, as nothing has been measured")
-        if len(self.outside) == len(self.record.trials):
+        if not inside(self.record):
             raise TuneError("the study has spent its budget outside this space; raise --trials or --time")
         if not self.ranked:
-            raise TuneError(f"nothing is ranked; `tune show {shlex.quote(str(self.path))} --failed` gives the reasons")
+            words = ["tune", "show", str(self.path), "--failed", *(["--name", self.name] if self.siblings() else [])]
+            raise TuneError(f"nothing is ranked; `{shlex.join(words)}` gives the reasons")
         return self.ranked[0]
 
     def siblings(self) -> list[str]:
@@ -165,7 +173,7 @@ class Study:
         """It names the study, since a later run may add another to the file."""
         target = "config.json" if self.record.header.membench else "best.json"
         words = ["tune", "export", str(self.path), target, "--name", self.name]
-        if self.outside:
+        if self.record.progress.outside:  # Or rank it under another space.
             words += ["--trial", str(self.ranked[0].number)]
         return shlex.join(words)
 

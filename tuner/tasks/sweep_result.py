@@ -25,6 +25,7 @@ class Sweep:
     origin: str
     """Where the held values come from."""
     finished: bool
+    verified: bool
 
     def __repr__(self) -> str:
         return self.render()
@@ -80,7 +81,7 @@ class Sweep:
         kept = self.name, self.header.metric.value, "time_ms", "error_pct"
         shown = [name for name in self._columns if name in kept or len({row[name] for row in rows}) > 1]
         held = " ".join(f"{name}={rows[0][name]}" for name in self.header.parameters if name not in shown)
-        verified = f"verified against {self.header.check}" if self.header.check else "unverified"
+        verified = f"verified against {self.header.check}" if self.verified else "unverified"
         parts = [
             f"{self.curve.title}, {verified}\nHolding {held or 'no value'}, from {self.origin}\n",
             table.render(shown, rows, "table"),

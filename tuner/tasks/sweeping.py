@@ -27,14 +27,21 @@ from tuner.spec.section import Section, load_section
 from tuner.spec.steps import parse_steps
 from tuner.store.reader import resume_study
 from tuner.store.writer import Writer, exclusive
-from tuner.tasks.conduct import doubted_leader, stopping_on_signals, verify_again
+from tuner.tasks.conduct import (
+    bring_forward,
+    doubted_leader,
+    leaving_out,
+    reconsider_hangs,
+    stopping_on_signals,
+    verify_again,
+)
 from tuner.tasks.holding import Holding, Stop, stored_winner
 from tuner.tasks.sweep_result import Sweep
 from tuner.tasks.tuning import chosen_spec, default_path, local_rig, pose
 
 _VISITS = 5
 _READER_PATIENCE = 10
-_TIMEOUT = "2m"
+_TIMEOUT = 120
 """The adaptive limit follows the first points' times, and a sweep's last point can take a million times as long."""
 
 
@@ -79,7 +86,7 @@ def sweep(
     trials = {keyed[trial.config].value: trial for trial in record.trials if trial.config in keyed}
     points = {stop.value: trials.get(stop.value) or stop.reason or "not measured yet" for stop in stops}
     origin = f"the winner of {winner.path}" if winner else "the first configuration"
-    result = Sweep(path, header, loaded.name, name, points, origin, not monitor.cancelled.is_set())
+    result = Sweep(path, header, loaded.name, name, points, origin, not monitor.cancelled.is_set(), record.verified)
     if plot and result.finished and result.passed:
         result.plot(plot)
     return result
@@ -122,6 +129,7 @@ def _header(section: Section, spec: Spec, name: str, usual: Problem, compiler: s
         columns=list(dict.fromkeys([name, *header.columns])),
         sizes={size: value for size, value in usual.names.sizes.items() if size != name},
         membench=None,
+        swept=name,
     )
 
 
@@ -166,19 +174,25 @@ class _Run:
     def complete(self, header: Header, stops: Mapping[Config, Stop]) -> Record:
         with exclusive(self.path):
             record = resume_study(self.path, header)
+            record = leaving_out(record, (trial.number for trial in record.trials if trial.config not in stops))
+            values = dict(zip(header.parameters, zip(*stops, strict=True), strict=True))
+            bring_forward(self.path, record, values)
             outcomes = {trial.config: trial.measurement.status for trial in record.trials}
             # Where nothing has ever passed, the cause may lie in the machine and have been put right since.
             doubted = {Status.RETRY} if Status.OK in outcomes.values() else set(Status)
+            if self._timeout > record.progress.timeout:
+                doubted.add(Status.TIMEOUT)
             wanted = {key: stop for key, stop in stops.items() if outcomes.get(key, Status.RETRY) in doubted}
-            if leader := doubted_leader(record, outcomes.keys() - stops.keys()):
+            if leader := doubted_leader(record):
                 with contextlib.suppress(Cancelled), self._rig({leader.config: stops[leader.config]}) as rig:
                     verify_again(rig, leader, self.path, self.monitor)
             if not wanted:
                 return record
-            writer = Writer(self.path, record, dict(zip(header.parameters, zip(*stops, strict=True), strict=True)))
+            writer = Writer(self.path, record, values)
             ledger, signalled = Ledger(record, writer), threading.Event()
             with stopping_on_signals(self.monitor, signalled):
                 try:
+                    reconsider_hangs(ledger, self._timeout)
                     ledger.update(state=State.UNFINISHED, command=self.options.command)
                     self._measure(ledger, wanted)
                     ledger.update(state=State.FINISHED)
@@ -189,6 +203,10 @@ class _Run:
         if signalled.is_set():
             raise KeyboardInterrupt
         return ledger.record
+
+    @property
+    def _timeout(self) -> float:
+        return self.options.duration("timeout") or _TIMEOUT
 
     @functools.cached_property
     def _devices(self) -> list[DeviceInfo]:
