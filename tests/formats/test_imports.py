@@ -90,6 +90,34 @@ def test_t4():
     assert read(content) == {(0,): 0.002, (1,): 4000, (2,): Status.COMPILE, (3,): Status.WRONG}
 
 
+def aiming(name, *results, unit=""):
+    """The same results, each a time and the objective's figure, as T4 and as a cache."""
+    changes = [
+        {
+            "times": {"runtimes": [time]},
+            "objectives": [name],
+            "measurements": [{"name": name, "value": v, "unit": unit}],
+        }
+        for time, v in results
+    ]
+    entries = {x: {"x": x, "time": time, name: figure} for x, (time, figure) in enumerate(results)}
+    return t4(*changes), json.dumps({"tune_params_keys": ["x"], "objective": name, "cache": entries})
+
+
+def test_another_objective_is_replayed_only_if_it_ranks_as_time_does():
+    for content in aiming("GFLOP/s", (30, 2), (10, 6)):
+        assert read(content) == {(0,): 30, (1,): 10}
+    for content in (*aiming("score", (30, 0.9), (10, 0.1)), *aiming("GB/s", (30, 7), (10, 6))):
+        with pytest.raises(tuner.InputError, match=r"was tuned for '(score|GB/s)'"):
+            read(content)
+
+
+def test_a_time_has_its_unit_under_any_name():
+    assert read(aiming("Latency", (9, 500), unit="\u00b5s")[0]) == {(0,): 0.5}
+    assert read(t4({"measurements": [{"name": "Time", "value": 4, "unit": "sec"}]})) == {(0,): 4000}
+    assert read(t4({}, time_unit="s")) == {(0,): 2000}
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

@@ -34,6 +34,23 @@ def test_a_file_as_people_save_it(text):
 
 
 @pytest.mark.parametrize(
+    ("rows", "times"),
+    [
+        ("x;time_ms|1.024;1.500|2.048;4,5", {1024: 1500, 2048: 4.5}),
+        ("x;time_ms|1.048.576;1.234,5|1,024;2", {1048576: 1234.5, 1.024: 2}),
+        ("x;time_ms|1,024;1,500|2;0.25", {1024: 1500, 2: 0.25}),
+        ('x,time_ms|"1,024","1,234.5"|1.024,2', {1024: 1234.5, 1.024: 2}),
+        ("x;time_ms|1\u00a0024;1 234,5|2'048;1,5E-03", {1024: 1234.5, 2048: 0.0015}),
+        ("x,time_ms|1,1.024|2,3", {1: 1.024, 2: 3}),
+        ("x;time_ms|1;1,024|2;3,000", {1: 1.024, 2: 3}),
+        ("x\ttime_ms|1\t1.024|2\t3.000", {1: 1.024, 2: 3}),
+    ],
+)
+def test_marks_are_judged_over_the_whole_file(rows, times):
+    assert {x: each.time_ms for (x,), each in read(rows.replace("|", "\n")).measurements.items()} == times
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("", "no header row"),
@@ -47,7 +64,13 @@ def test_a_file_as_people_save_it(text):
         (CLEAN + ",wide,1\n", "line 5: block is empty"),
         (CLEAN + "#DIV/0!,wide,1\n", "line 5: block has both numbers and text"),
         (CLEAN + "32,wide,2\n", "line 5: .* earlier row"),
-        (CLEAN + '"1,024",wide,2\n', "thousands or decimals"),
+        ('block,time_ms\n512,3\n"1,024",2\n', "line 3: .*thousands or decimals"),
+        ("block;time_ms\n512;3\n1.024;2\n", "line 3: .*thousands or decimals"),
+        ("block;time_ms\n1;980\n2;1.024\n", "line 3: .*thousands or decimals"),
+        ("block\ttime_ms\n1\t980\n2\t1.024\n", "line 3: .*thousands or decimals"),
+        ("block;time_ms\n1;2,5\n2;3.5\n", "line 3: 3.5 does not fit the decimal comma"),
+        ("block,time_ms\n512,3\n16,384,\n", "line 3: it has 3 values"),
+        ("trial,block,GB/s,time_ms\n0,1,2,3\n", "line 1: GB/s is a result"),
         ("a,a,time_ms\n1,2,3\n", "different names"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -83,3 +84,19 @@ def recorded_time(value: Any, milliseconds: float = 1) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < float("inf"):
         raise ValueError(f"its time must be a number above zero, not {value!r}")
     return float(value) * milliseconds
+
+
+class Objectives:
+    """A replay ranks by time. Another objective ranks alike only if it is a rate of one fixed amount of work."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._work: dict[str, float] = {}
+
+    def check(self, name: str, figure: Any, time_ms: float) -> None:
+        work = figure * time_ms if isinstance(figure, int | float) else math.nan
+        if not (work > 0 and math.isclose(work, self._work.setdefault(name, work), rel_tol=1e-4)):
+            raise InputError(
+                f"{self._path} was tuned for {name!r}, which does not rank its results as time does, and a replay "
+                'ranks by time; to do that all the same, change the file\'s objective to "time"'
+            )

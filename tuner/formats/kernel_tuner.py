@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tuner.formats.json_files import reading, recorded_time, recorded_value
+from tuner.formats.json_files import Objectives, reading, recorded_time, recorded_value
 from tuner.records import Measurement, Status, Value
 
 _FAILURES = {
@@ -19,6 +19,7 @@ def read_entries(path: Path, cache: dict[str, Any]) -> Iterator[tuple[dict[str, 
     """Each configuration that its restrictions allow, with the mean time that Kernel Tuner ranks by."""
     with reading(path, "the cache"):
         names, entries = list(cache["tune_params_keys"]), cache["cache"].items()
+        objective, objectives = cache.get("objective") or "time", Objectives(path)
     for key, entry in entries:
         with reading(path, f"the entry {key}"):
             # Before 1.5 the error's name took the place of the objective, which need not be the time.
@@ -26,6 +27,9 @@ def read_entries(path: Path, cache: dict[str, Any]) -> Iterator[tuple[dict[str, 
             error = next(named, "ErrorConfig" if "__error__" in entry else None)
             values = {name: recorded_value(entry[name]) for name in names}
             if error is None:
-                yield values, Measurement(Status.OK, [recorded_time(entry["time"])])
+                time_ms = recorded_time(entry["time"])
+                if objective != "time":
+                    objectives.check(objective, entry.get(objective), time_ms)
+                yield values, Measurement(Status.OK, [time_ms])
             elif error != _FORBIDDEN:
                 yield values, Measurement(_FAILURES[error], reason=f"Kernel Tuner recorded {error}")

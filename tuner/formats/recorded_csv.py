@@ -5,18 +5,21 @@ import io
 import math
 import operator
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from tuner.backends.replay import Recording
 from tuner.errors import InputError
 from tuner.files import MB, read_text
-from tuner.records import Config, Measurement, Status, Value
+from tuner.formats.numerals import decimal_mark, marks_allowed, plain_numeral
+from tuner.records import Config, Measurement, Metric, Status, Value
 from tuner.spec.schema import MAX_PARAMETERS, parse_value
 
 MAX_FILE = 256 * MB
 _TIME = "time_ms"
 _HEADER = re.compile(r'^(?=.*[,;\t])(?:.*[,;\t])?[ "]*time[ _-]?ms[ "]*(?:[,;\t].*)?$', re.IGNORECASE | re.MULTILINE)
 _NO_TIME = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "inf"}
+_RESULTS = {*Metric, "error_pct"}
 _FAILED = Measurement(Status.FAULT, reason="it failed when the space was recorded")
 
 
@@ -27,56 +30,76 @@ def read_csv(path: Path) -> Recording:
     delimiter = max(",;\t", key=header[0].count)
     reader = csv.reader(io.StringIO(text[header.start() :]), delimiter=delimiter, skipinitialspace=True)
     measurements: dict[Config, Measurement] = {}
+    line = 0
     try:
         names = [name.strip() for name in next(reader)]
         when = next(place for place, name in enumerate(names) if re.fullmatch("time[ _-]?ms", name, re.IGNORECASE))
         places = [place for place, name in enumerate(names) if name and place != when]
         if not 0 < len({names[place] for place in places}) == len(places) <= MAX_PARAMETERS:
             raise ValueError(f"there must be 1 to {MAX_PARAMETERS} parameters, with different names")
-        columns = [_Column(names[place], delimiter) for place in places]
-        for row in reader:
+        if results := [names[place] for place in places if names[place] in _RESULTS]:
+            raise ValueError(f"{results[0]} is a result and not a parameter; keep only the parameters and {_TIME}")
+        rows = [(reader.line_num, row) for row in reader if "".join(row).strip()]
+        width = min((len(row) for _, row in rows), default=0)
+        mark = _decimal_mark([row for _, row in rows], when, delimiter)
+        columns = [_Column(names[place], mark) for place in places]
+        for line, row in rows:  # noqa: B007
             if len(row) != len(names):
-                # Some tools drop a last cell that is empty, but it may as well be a parameter that is missing.
-                unclear = len(row) <= when and "".join(row).strip() and _may_be_time(row[-1].strip())
-                if unclear or "".join(row[len(names) :]).strip():
-                    hint = f"; a failure needs an empty cell for {_TIME}" if unclear else ""
-                    raise ValueError(f"it has {len(row)} values, but the header has {len(names)}{hint}")
-                row += [""] * (len(names) - len(row))
-            if (time := row[when].strip()) != names[when] and (time or "".join(row).strip()):
+                _fit(row, len(names), when, may_be_split=delimiter == "," and len(row) > max(width, len(names)))
+            if (time := row[when].strip()) != names[when]:
                 config = tuple(map(operator.getitem, columns, map(row.__getitem__, places)))
-                measurement = _measurement(time, delimiter)
+                measurement = _measurement(time, mark)
                 earlier = measurements.setdefault(config, measurement)
                 if earlier is not measurement and earlier != measurement:
                     raise ValueError("its configuration is also in an earlier row, with another time")
     except (ValueError, csv.Error) as error:
-        line = text.count("\n", 0, header.start()) + reader.line_num
+        line = text.count("\n", 0, header.start()) + (line or reader.line_num)
         raise InputError(f"{path}, line {line}: {error}") from None
     if not measurements:
         raise InputError(f"{path} has no rows")
     return Recording(path.stem, [names[place] for place in places], measurements)
 
 
+def _fit(row: list[str], count: int, when: int, may_be_split: bool) -> None:
+    """Some tools drop a last cell that is empty, but it may as well be a parameter that is missing."""
+    unclear = len(row) <= when and _may_be_time(row[-1].strip())
+    split = may_be_split and re.search(r"(^|,)\d{1,3},\d{3}\b", ",".join(row))
+    if unclear or split or "".join(row[count:]).strip():
+        hint = f"; a failure needs an empty cell for {_TIME}" if unclear else ""
+        raise ValueError(f"it has {len(row)} values, but the header has {count}{hint}")
+    row += [""] * (count - len(row))
+
+
+def _decimal_mark(rows: Collection[list[str]], when: int, delimiter: str) -> str:
+    """The whole file's. Empty if a number like 1.024 could be read either way."""
+    cells = [cell.strip() for row in rows for cell in row if "." in cell or "," in cell]
+    if mark := decimal_mark(cells):
+        return mark
+    usual, other = ",." if delimiter == ";" else ".,"
+    numbers = [cell for cell in cells if marks_allowed(cell)]
+    times = [time for row in rows if len(row) > when and marks_allowed(time := row[when].strip())]
+    # Where every time has three decimals and nothing else has a mark, the delimiter settles it.
+    return usual if (delimiter == "," or numbers == times) and other not in "".join(numbers) else ""
+
+
 class _Column(dict[str, Value]):
     """A parameter's values by their text, each parsed once."""
 
-    def __init__(self, name: str, delimiter: str) -> None:
-        self._name, self._delimiter = name, delimiter
+    def __init__(self, name: str, mark: str) -> None:
+        self._name, self._mark = name, mark
 
     def __missing__(self, cell: str) -> Value:
-        value = self[cell] = _value(cell.strip(), self._name, self._delimiter)
+        value = self[cell] = _value(cell.strip(), self._name, self._mark)
         # Text among numbers is more likely a spreadsheet's error than a value.
         if isinstance(value, str) != isinstance(first := next(iter(self.values())), str):
             raise ValueError(f"{self._name} has both numbers and text: {first!r} and {value!r}")
         return value
 
 
-def _value(cell: str, name: str, delimiter: str) -> Value:
+def _value(cell: str, name: str, mark: str) -> Value:
     if not cell:
         raise ValueError(f"{name} is empty")
-    if re.fullmatch(r"-?\d+,\d+", cell):
-        if delimiter != ";" and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell):
-            raise ValueError(f"in {name}, the comma in {cell} could mark thousands or decimals; save it without one")
-        cell = cell.replace(",", ".")
+    cell = plain_numeral(cell, mark)
     try:
         return parse_value(cell)
     except ValueError:
@@ -84,17 +107,17 @@ def _value(cell: str, name: str, delimiter: str) -> Value:
 
 
 def _may_be_time(cell: str) -> bool:
-    return cell.lower() in _NO_TIME or bool(re.fullmatch(r"[-+]?[.,]?\d[-+.,\de]*", cell, re.IGNORECASE))
+    return cell.lower() in _NO_TIME or bool(marks_allowed(cell))
 
 
-def _measurement(cell: str, delimiter: str) -> Measurement:
+def _measurement(cell: str, mark: str) -> Measurement:
     if cell.lower() in _NO_TIME:
         return _FAILED
-    time_ms: Value
+    numeral = plain_numeral(cell, mark)
     try:
-        time_ms = float(cell)
+        time_ms = float(numeral)
     except ValueError:
-        time_ms = _value(cell, _TIME, delimiter)
-    if isinstance(time_ms, str) or not 0 < time_ms < math.inf:
+        time_ms = math.nan
+    if not 0 < time_ms < math.inf:
         raise ValueError(f"{_TIME} must be a number above zero, or empty for a failure; not {cell!r}")
-    return Measurement(Status.OK, [float(time_ms)])
+    return Measurement(Status.OK, [time_ms])

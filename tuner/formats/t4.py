@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tuner.formats.json_files import reading, recorded_time, recorded_value
+from tuner.formats.json_files import Objectives, reading, recorded_time, recorded_value
 from tuner.records import Header, Measurement, Metric, Record, Status, Trial, Value
 
 _INVALIDITY = {
@@ -20,40 +20,52 @@ _INVALIDITY = {
 }
 _STATUSES = {word: status for status, word in _INVALIDITY.items()}
 _MILLISECONDS = {
-    **dict.fromkeys(["s", "seconds"], 1e3),
-    **dict.fromkeys(["ms", "milliseconds", "miliseconds"], 1.0),  # The benchmark hub's files spell it so.
-    **dict.fromkeys(["us", "microseconds"], 1e-3),
-    **dict.fromkeys(["ns", "nanoseconds"], 1e-6),
+    **dict.fromkeys(["s", "sec", "second", "seconds"], 1e3),
+    # The benchmark hub's files spell it with one l.
+    **dict.fromkeys(["ms", "msec", "millisecond", "milliseconds", "miliseconds"], 1.0),
+    **dict.fromkeys(["us", "\u03bcs", "usec", "microsecond", "microseconds"], 1e-3),
+    **dict.fromkeys(["ns", "nsec", "nanosecond", "nanoseconds"], 1e-6),
 }
 
 
 def read_results(path: Path, document: dict[str, Any]) -> Iterator[tuple[dict[str, Value], Measurement]]:
     with reading(path, "the file"):
-        results, unit = list(document["results"]), document.get("metadata", {}).get("timeunit") or "ms"
+        results, objectives = list(document["results"]), Objectives(path)
+        stated = {_folded(key).replace("_", ""): value for key, value in document.get("metadata", {}).items()}
     for number, result in enumerate(results, 1):
         with reading(path, f"result {number}"):
             if result["invalidity"] != "constraints":
                 values = {name: recorded_value(value) for name, value in result["configuration"].items()}
-                yield values, _measurement(result, unit)
+                yield values, _measurement(result, stated.get("timeunit") or "ms", objectives)
 
 
-def _measurement(result: dict[str, Any], unit: str) -> Measurement:
+def _measurement(result: dict[str, Any], unit: str, objectives: Objectives) -> Measurement:
     if result["invalidity"] not in _STATUSES:
         raise ValueError(f"{result['invalidity']!r} is not an invalidity of T4")
     status = _STATUSES[result["invalidity"]]
-    time: dict[str, Any] = next((each for each in result.get("measurements", ()) if each.get("name") == "time"), {})
+    figures = {_folded(each.get("name")): each for each in result.get("measurements", ())}
+    named = result.get("objectives") or []
+    aims = {_folded(aim): aim for aim in ([named] if isinstance(named, str) else named)}
+    # An objective in a unit of time is the time, whatever its name.
+    clock = next((aim for aim in aims if _folded(figures.get(aim, {}).get("unit")) in _MILLISECONDS), "time")
+    time = figures.get(clock, {})
     if status is Status.OK and result.get("correctness") == 0:
         status = Status.WRONG
-    if status is Status.OK and isinstance(time.get("value"), str):  # Kernel Tuner puts an error's name there.
-        status = Status.FAULT
+    if status is Status.OK and isinstance(word := time.get("value"), str) and not word[:1].isdigit():
+        status = Status.FAULT  # Kernel Tuner puts an error's name there.
     if status is not Status.OK:
         return Measurement(status, reason=f"it was recorded as invalid: {_INVALIDITY[status]}")
-    value, unit = time["value"] if time else result["times"]["runtimes"], (time.get("unit") or unit).lower()
+    value, unit = time["value"] if time else result["times"]["runtimes"], _folded(time.get("unit") or unit)
     if unit not in _MILLISECONDS:
         raise ValueError(f"{unit!r} is not a unit of time")
-    return Measurement(
-        status, [recorded_time(statistics.fmean(value) if isinstance(value, list) else value, _MILLISECONDS[unit])]
-    )
+    time_ms = recorded_time(statistics.fmean(value) if isinstance(value, list) else value, _MILLISECONDS[unit])
+    for aim in aims.keys() - {clock}:
+        objectives.check(aims[aim], figures.get(aim, {}).get("value"), time_ms)
+    return Measurement(status, [time_ms])
+
+
+def _folded(word: object) -> str:
+    return str(word).strip().casefold()
 
 
 def render(record: Record, facts: dict[str, Any]) -> str:
