@@ -4,7 +4,7 @@ Imports wait until they are needed: `tune --help` needs none, and a run starts i
 """
 
 import importlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,14 +16,12 @@ if TYPE_CHECKING:
     from tuner.report.rows import Row
     from tuner.spec.section import Section
     from tuner.tasks.all_sections import tune_all
-    from tuner.tasks.burning import burn
     from tuner.tasks.catalog import Offer, catalog
     from tuner.tasks.compiling import Compiled
     from tuner.tasks.kernel import Kernel
     from tuner.tasks.leaders import Leaders
     from tuner.tasks.reporting import write_report
     from tuner.tasks.running import Run
-    from tuner.tasks.spaces import describe_space
     from tuner.tasks.starter import init
     from tuner.tasks.study import Interrupted, Study
     from tuner.tasks.sweeping import sweep
@@ -65,11 +63,9 @@ _DEFERRED = {
     "init": "tuner.tasks.starter",
     "sweep": "tuner.tasks.sweeping",
     "tune_all": "tuner.tasks.all_sections",
-    "describe_space": "tuner.tasks.spaces",
     "catalog": "tuner.tasks.catalog",
     "Offer": "tuner.tasks.catalog",
     "Leaders": "tuner.tasks.leaders",
-    "burn": "tuner.tasks.burning",
     "write_report": "tuner.tasks.reporting",
 }
 
@@ -87,7 +83,7 @@ def tune(section: "str | Path | Kernel", *, monitor: Monitor | None = None, **op
     """
     from tuner.engine.crew import Crew
 
-    chosen, monitor = Options.of(options), monitor_or_default(monitor)
+    chosen, monitor = Options.of(options, "tune"), monitor_or_default(monitor)
     if chosen.cluster:
         from tuner.tasks.cluster import tune_on_cluster
 
@@ -111,7 +107,10 @@ def replay(
     """Search a recorded space. With a `delay`, each trial takes that long in a real worker process."""
     from tuner.engine.crew import early_workers
 
-    chosen, pause = Options.of(options), None if delay is None else seconds(delay, "--delay")
+    pause = None if delay is None else seconds(delay, "--delay")
+    if pause is None and options.get("cluster"):
+        raise InputError("a replay on a cluster needs --delay, since its nodes can share no virtual clock")
+    chosen = Options.of(options, "replay" if pause is None else "replay with a delay")
     with early_workers(0 if pause is None or chosen.cluster else chosen.gpus or 1) as early:
         from tuner.tasks.replaying import replay_file
 
@@ -148,7 +147,32 @@ def compile(section: "str | Path | Kernel", arch: str, *, assembly: bool = False
     """Compile a section, with no GPU needed: one variant, or one for each combination of the values `set`."""
     from tuner.tasks.compiling import compile_section
 
-    return compile_section(_section(section), arch, Options.of(options), assembly)
+    return compile_section(_section(section), arch, Options.of(options, "compile"), assembly)
+
+
+def describe_space(subject: "str | Path | Kernel", **options: Any) -> "Row":
+    """The size of a section's space, or of a T1 file's. With `arch` it is for a typical device of that arch."""
+    from tuner.formats.t1 import is_t1
+    from tuner.tasks import spaces
+
+    Options.of(options, "describe_space of a T1 file" if is_t1(subject) else "describe_space")
+    return spaces.describe_space(subject, **options)
+
+
+def burn(
+    duration: str | float,
+    *,
+    monitor: Monitor | None = None,
+    on_sample: Callable[[list["Row"]], None] = lambda rows: None,
+    **options: Any,
+) -> list["Row"]:
+    """Load the GPUs for so long, and return a row for each. `on_sample` gets their readings every second."""
+    from tuner.tasks import burning
+
+    chosen = Options.of(options, "burn")
+    return burning.burn(
+        duration, arch=chosen.arch, gpus=chosen.gpus, devices=chosen.devices, monitor=monitor, on_sample=on_sample
+    )
 
 
 def sections() -> list["Row"]:

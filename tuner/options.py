@@ -26,6 +26,22 @@ _FORMS: dict[str, tuple[type | UnionType, str]] = {
     "command": (str, "text"),
 }
 """Of the options whose values have no check of their own."""
+_SPACE = ("mb", "space", "set")
+_SEARCH = ("sampler", "trials", "time", "seed")
+_MACHINE = ("arch", "gpus", "devices")
+_STUDY = ("study", "timeout", "command")
+_TAKEN = {
+    "tune": (*_SPACE, *_SEARCH, *_MACHINE, *_STUDY, "objective", "cluster"),
+    "tune_all": (*_SPACE, *_SEARCH, *_MACHINE, *_STUDY, "objective"),
+    "sweep": (*_SPACE, *_MACHINE, *_STUDY, "objective"),
+    "replay": ("set", *_SEARCH, "gpus", "study", "command"),
+    "replay with a delay": ("set", *_SEARCH, "gpus", *_STUDY, "cluster"),
+    "compile": _SPACE,
+    "describe_space": (*_SPACE, "arch"),
+    "describe_space of a T1 file": ("set", "arch"),
+    "burn": _MACHINE,
+}
+"""The options that each verb acts on. Any other must be left at its default."""
 
 
 def plain(value: Any) -> Any:
@@ -51,7 +67,7 @@ def seconds(duration: str | float, option: str) -> float:
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """The options of `tune` and `replay`. Each is the command line's option of the same name."""
+    """The options of the verbs. Each is the command line's option of the same name."""
 
     mb: float | None = None
     arch: str | None = None
@@ -71,14 +87,20 @@ class Options:
     """Stored with the study, as the way to reproduce it."""
 
     @classmethod
-    def of(cls, given: Mapping[str, Any]) -> Self:
-        """From a Python caller's keywords."""
+    def of(cls, given: Mapping[str, Any], verb: str = "tune") -> Self:
+        """From the keywords that a Python caller gave to this verb."""
         names = [each.name for each in fields(cls)]
         options = {choose(name, names, "option"): plain(value) for name, value in given.items()}
+        if len(options) < len(given):
+            raise InputError(f"an option is given twice, in different letter case, among: {', '.join(given)}")
         for name, value in options.items():
             if name in _FORMS:
                 check_type(name, value, *_FORMS[name])
-        return cls(**options)
+        chosen, default = cls(**options), cls()
+        for name in options:
+            if name not in _TAKEN[verb] and getattr(chosen, name) != getattr(default, name):
+                raise InputError(f"{verb} has no use for the option {name}; it takes {', '.join(_TAKEN[verb])}")
+        return chosen
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "sampler", choose(self.sampler, SAMPLERS, "sampler"))
@@ -86,6 +108,10 @@ class Options:
             object.__setattr__(self, "objective", choose(self.objective, ("time", "energy"), "objective"))
         if self.mb is not None and not (isinstance(self.mb, int | float) and 0 < self.mb < 2**40):
             raise InputError(f"--mb must be a number above zero and below 2**40, not {self.mb!r}")
+        if self.mb is not None and any(str(name).strip().upper() == "MB" for name in self.set):
+            raise InputError("the size is given by both --mb and --set MB; leave one out")
+        if self.devices is not None and not self.devices:
+            raise InputError("--devices must name at least one GPU")
         if str(self.study).endswith("/"):
             raise InputError(f"--study takes a file's name, and not a folder's like {self.study}")
         for name, least in (("gpus", 1), ("trials", 1), ("seed", 0)):

@@ -44,6 +44,8 @@ def run(
         config = Path("config.json")
     elif not values and section is None and config is None and Path("config.json").exists():
         tell("tune: with a flag, all sections run with build.sh's defaults; add --config config.json to run that file")
+    if verify == 0:
+        tell("tune: -v 0 cannot turn the check off; it is outside the timed launches, and every run has it")
     failed = False
     with terminal() as monitor:
         for result in api.run(config, section=section, arch=arch, mb=mb, values=values, monitor=monitor):

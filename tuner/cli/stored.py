@@ -35,12 +35,14 @@ def show(
     file: a.StudyFile,
     name: a.Name = None,
     failed: Annotated[bool, typer.Option("--failed", help="Group the failures by reason.")] = False,
-    top: a.Top = 10,
+    top: Annotated[int | None, typer.Option(min=0, help="How many rows to print; 0 for all. [default: 10]")] = None,
     form: a.Form = a.Format.TABLE,
 ) -> None:
     """Print a stored study's ranked table."""
+    if failed and top:
+        raise api.InputError("--failed prints every cause, so it has no use for --top")
     study = api.open_study(file, name)
-    print(study.render_failures(form) if failed else study.render(form, top), end="")
+    print(study.render_failures(form) if failed else study.render(form, 10 if top is None else top), end="")
     _mention_siblings(study, name)
     if not failed:
         study.winner()  # Raises if nothing is ranked.
@@ -76,6 +78,8 @@ def compile_(
     form: a.Form = a.Format.TABLE,
 ) -> None:
     """Compile a section and print its resource use, with no GPU."""
+    if asm and form is not a.Format.TABLE:
+        raise api.InputError("--asm prints instructions and not rows, so it has no use for --format")
     variants = api.compile(section, arch, assembly=asm, mb=mb, space=space, set=a.settings(set_))
     built = [variant for variant in variants if not variant.error]
     if asm:

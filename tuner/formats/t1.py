@@ -14,6 +14,10 @@ from tuner.spec.section import validate
 _MAX_FILE = 16 * MB
 
 
+def is_t1(subject: object) -> bool:
+    return isinstance(subject, str | Path) and str(subject).lower().endswith((".json", ".json.gz"))
+
+
 def read_t1(path: Path) -> SpaceSpec:
     """Its Python expressions become those of a section, which can compute and do nothing else."""
     document = read_json(path, _MAX_FILE)

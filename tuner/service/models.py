@@ -48,7 +48,7 @@ class Submission(Budget):
     mb: float | None = None
     space: Word | None = None
     set: dict[Word, Value | list[Value]] = Field(default={}, max_length=64)
-    objective: Word = "time"
+    objective: Word | None = None
     arch: Word | None = None
     gpus: StrictInt | None = None
     devices: Annotated[list[StrictInt], Field(min_length=1, max_length=64)] | None = None
@@ -75,8 +75,8 @@ class Submission(Budget):
 
     def same_subject(self, other: Self) -> bool:
         """Whether the two rank the same configurations by the same figure."""
-        return all(
-            getattr(self, name) == getattr(other, name) for name in ("section", "mb", "space", "set", "objective")
+        return (self.objective or "time") == (other.objective or "time") and all(
+            getattr(self, name) == getattr(other, name) for name in ("section", "mb", "space", "set")
         )
 
     def command(self, section: str) -> str:

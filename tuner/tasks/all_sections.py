@@ -8,14 +8,13 @@ from typing import Any
 from tuner.engine.crew import Crew
 from tuner.errors import TuneError, choose
 from tuner.options import Monitor, Options, monitor_or_default
+from tuner.records import Metric
 from tuner.report import table
 from tuner.report.rows import Row
 from tuner.report.summary import describe_config
 from tuner.spec.section import Section, load_section, load_spec, section_files
 from tuner.tasks.study import Study
 from tuner.tasks.tuning import tune_section
-
-_COLUMNS = ("section", "MB", "GB/s", "error_pct", "peak_pct", "tried", "failed", "winner")
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,14 +32,16 @@ class Summary:
         return [_row(study) for study in self.studies.values()]
 
     def render(self, format: str = "table") -> str:
+        rows = self.rows()
+        columns = list(rows[0]) if rows else []
         if format.lower() != "table":
-            return table.render(_COLUMNS, self.rows(), format)
+            return table.render(columns, rows, format)
         if not self.studies:
             return ""
         device = next(iter(self.studies.values())).record.header.device
         peak = f", whose peak is {device.peak_gbs:,.0f} GB/s" if device.peak_gbs else ""
-        columns = [name for name in _COLUMNS if peak or name != "peak_pct"]
-        return f"Verified winners on {device.model}{peak}\n\n{table.render(columns, self.rows(), format)}"
+        columns = [name for name in columns if rows[0]["peak_pct"] or name != "peak_pct"]
+        return f"Verified winners on {device.model}{peak}\n\n{table.render(columns, rows, format)}"
 
     def export(self, path: str | Path = "config.json") -> list[str]:
         """Write the winners of membench's sections. Returns lines that say what was written."""
@@ -52,7 +53,7 @@ def tune_all(*, monitor: Monitor | None = None, **options: Any) -> Summary:
 
     One section's failure does not stop the others. Ctrl-C raises `Interrupted`, once all has been saved.
     """
-    chosen, monitor = Options.of(options), monitor_or_default(monitor)
+    chosen, monitor = Options.of(options, "tune_all"), monitor_or_default(monitor)
     studies, failures = {}, {}
     with Crew(chosen.arch, chosen.gpus, chosen.devices) as crew:
         crew.pool.grow(crew.pool.size)
@@ -84,11 +85,15 @@ def bandwidth_sections(space: str | Path | None = None) -> list[Section]:
 
 def _row(study: Study) -> Row:
     header, trials, best = study.record.header, study.record.trials, study.best
-    figure, peak = best[header.metric.value], header.device.peak_gbs
+    figure, peak = best[header.metric.value], header.device.peak_gbs if header.metric is Metric.BANDWIDTH else None
     assert isinstance(figure, float)
-    cells = (
-        *(header.section, header.sizes.get("MB"), figure, best["error_pct"], peak and round(100 * figure / peak, 1)),
-        *(len(trials), sum(trial.measurement.status.failed for trial in trials)),
-        describe_config(header, study.winner()),
-    )
-    return dict(zip(_COLUMNS, cells, strict=True))
+    return {
+        "section": header.section,
+        "MB": header.sizes.get("MB"),
+        header.metric.value: figure,
+        "error_pct": best["error_pct"],
+        "peak_pct": peak and round(100 * figure / peak, 1),
+        "tried": len(trials),
+        "failed": sum(trial.measurement.status.failed for trial in trials),
+        "winner": describe_config(header, study.winner()),
+    }

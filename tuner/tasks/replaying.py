@@ -30,8 +30,6 @@ def replay_file(path: Path, delay: float | None, early: Sequence[Child], options
     if workers > MAX_WORKERS:
         raise InputError(f"a replay takes at most {MAX_WORKERS} workers")
     if delay is None:
-        if options.cluster:
-            raise InputError("a replay on a cluster needs --delay, since its nodes can share no virtual clock")
         return conduct(assign(recording, options, lambda: VirtualRig(recording, workers)), options, monitor)
     commission = ReplayCommission(recording, workers, delay, options.duration("timeout"))
     if not options.cluster:

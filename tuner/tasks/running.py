@@ -49,9 +49,13 @@ def run_sections(
     only = None if section is None or section.lower() == "all" else choose(section, known, "section")
     wanted = membench.read(config, only) if config else {name: {} for name in ([only] if only else known)}
     device, problems = crew.candidates[0], []
+    defaults, sections = membench.defaults(device.cus), {name: load_section(name) for name in wanted}
+    given = {choose(name, defaults, "parameter"): value for name, value in given.items()}
+    for name, value in given.items():
+        if value != defaults[name] and not any(name in each.spec.parameters for each in sections.values()):
+            raise InputError(f"{name} is not a parameter of {' or '.join(sections)}; leave it out")
     for name, stored in wanted.items():
-        loaded = load_section(name)
-        values = {**membench.defaults(device.cus), **stored, **given}
+        loaded, values = sections[name], {**defaults, **stored, **given}
         if small := [
             key
             for key in ("BS", "GS", "UNROLL", "INNER", "ROW_PER_THREAD")

@@ -59,7 +59,9 @@ def sweep(
     The rest is held at the winner of the study file `hold`, or else of the section's study under studies/.
     Ctrl-C raises `KeyboardInterrupt`, once the points measured have been saved.
     """
-    chosen, monitor = Options.of(options), monitor_or_default(monitor)
+    chosen, monitor = Options.of(options, "sweep"), monitor_or_default(monitor)
+    if max(chosen.gpus or 1, len(chosen.devices or ())) > 1:
+        raise InputError("a sweep measures every point on one GPU, so gpus and --devices cannot ask for more")
     given, values = parse_steps(over)
     if plot:
         picture_format(Path(plot).expanduser())
