@@ -46,6 +46,34 @@ def test_what_cannot_be_guessed_is_named(tune):
     assert "kernel.shared, kernel.arguments.cells.type, parameters.DEPTH" in tune("k.toml", status=2).stderr
 
 
+@pytest.mark.parametrize(
+    ("scalars", "value", "rising"),
+    [
+        ("float hi, float lo", "x[0] * hi + lo", ["lo", "hi"]),
+        ("float maxVal, float scale, float min_val", "x[0]", ["min_val", "scale", "maxVal"]),
+        ("float a, float b", "fminf(fmaxf(x[0], b), a)", ["b", "a"]),
+        ("float a, float b", "x[0] > a ? a : x[0] < b ? b : x[0]", ["b", "a"]),
+        ("float alpha, double beta, float epsilon", "x[0]", ["epsilon", "alpha", "beta"]),
+        ("int qmax, int qmin, int shift", "x[0]", ["shift", "qmin", "qmax"]),
+    ],
+)
+def test_scalars_differ_and_lie_among_the_data(scalars, value, rising):
+    section = draft(f"__global__ void k(int n, {scalars}, float* x) {{ x[0] = {value}; }}")
+    guessed = {each["name"]: each.get("value") for each in section["kernel"]["arguments"]}
+    low, high = (1, 100) if "int" in scalars else (0, 1)
+    values = [low, *map(guessed.get, rising), high]
+    assert values == sorted(set(values))
+    assert guessed.get("epsilon", 0) < 1e-4
+
+
+def test_a_define_that_would_defeat_an_export_is_named(tune):
+    kernel = "__global__ void k(float* x) { x[0] = ITEMS * UNROLL; }"
+    Path("k.hip").write_text(f"#ifndef UNROLL\n#define UNROLL 2\n#endif\n#define ITEMS 1\n{kernel}")
+    said = tune("init", "k.hip").stderr
+    assert "k.hip:4 defines ITEMS itself" in said
+    assert "UNROLL" not in said
+
+
 def test_it_never_overwrites():
     Path("k.toml").write_text("mine")
     with pytest.raises(tuner.InputError, match="exists"):

@@ -24,6 +24,7 @@ def init(
     text = path.read_text(encoding="utf-8")
     print(text, end="")
     task = 'Replace each "FILL IN" and check its guesses' if '"FILL IN"' in text else "Check its guesses"
+    tell(*(line.removeprefix("# ") for line in text.splitlines() if line.startswith("# Note: ")))
     tell(f"Wrote {path}. {task}, then run: tune {shlex.quote(str(path))}")
 
 

@@ -11,6 +11,7 @@ from tuner.records import Value
 from tuner.spec.declarations import Parameter, Signature, declarations, directives
 from tuner.spec.schema import BLANK, parse_value, type_name
 from tuner.spec.source import Source, plain_name, read_source
+from tuner.tasks.scalars import guess_scalars
 
 _BLOCK_NAME = r"(block_?(size|dim)?|bs|threads(_per_block)?|n(um)?_?threads|tpb)"
 _KNOB_NAME = rf"{_BLOCK_NAME}(_?[xyz])?|(tile|unroll|items)\w*"
@@ -70,6 +71,10 @@ class _Draft:
             for each in signature.parameters
             if each.pointer and not each.const and _may_write(each.name, body)
         }
+        scalars = [each for each in signature.parameters if not each.pointer and each.name not in self._sizes]
+        self._scalars = guess_scalars({each.name: self._type(each) for each in scalars}, body)
+        self._scalars |= {each.name: 1 for each in scalars if each.type == "bool"}
+        self._pinned = source.pinned(self._values)
         self._dynamic_shared = bool(re.search(r"extern\s+__shared__|HIP_DYNAMIC_SHARED", body))
 
     def text(self, source: str) -> str:
@@ -93,6 +98,11 @@ class _Draft:
             "]\n\n[sizes]",
             *(f"{name} = {_SIDES[len(self._sides) - 1]}" for name in self._sizes),
             "\n[parameters]",
+            *(
+                f"# Note: {place} defines {name} itself, which would override an exported header or flags.\n"
+                f"# Note: before you tune, put that line between #ifndef {name} and #endif."
+                for name, place in self._pinned.items()
+            ),
             *(f"{name} = {_toml(values)}" for name, values in self._values.items()),
             "\n[check]",
             "# Every configuration must agree with this one. A reference is a stronger check:",
@@ -146,7 +156,7 @@ class _Draft:
         name, kind = parameter.name, self._type(parameter)
         table: dict[str, Any] = {"name": name, "type": kind}
         if not parameter.pointer:
-            table["value"] = name if name in self._sizes else 2 if "int" in kind else 1.5
+            table["value"] = self._scalars.get(name, name)
         else:
             lanes = [] if kind == BLANK or type_name(parameter.type) else re.findall(r"[a-z]([234])$", parameter.type)
             table["length"] = [*reversed(self._sides), *map(int, lanes)]
