@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from tuner.errors import InputError, TuneError
 from tuner.options import Monitor, Options, Snapshot, monitor_or_default, seconds
-from tuner.records import Value
+from tuner.records import Header, Value
 
 if TYPE_CHECKING:
     from tuner.report.rows import Row
@@ -201,12 +201,26 @@ def render(rows: Sequence["Row"], format: str = "table") -> str:
     return table.render(list(rows[0]) if rows else [], rows, format)
 
 
-def check_export(path: str | Path, replayed: str | Path | None = None) -> None:
-    """Raise now what exporting to this file would raise after a search, or after a replay of the file `replayed`."""
-    from tuner.formats.exports import check_names, check_target
+def check_export(
+    path: str | Path,
+    replayed: str | Path | None = None,
+    *,
+    header: Header | None = None,
+    values: Mapping[str, Sequence[Value]] | None = None,
+    several: bool = False,
+) -> None:
+    """Raise now what exporting to this file would raise after a search, or after a replay of the file `replayed`.
 
-    check_target(target := Path(path).expanduser())
+    `header` and `values`, as `Monitor.begin` gets them, say which search. With `several`, it is for `tune_all`.
+    """
+    from tuner.formats.exports import check_config, check_target
+
+    target = Path(path).expanduser()
     if replayed:
         from tuner.formats.recordings import read_recording
+        from tuner.tasks.replaying import header_of
 
-        check_names(target, lambda: read_recording(Path(replayed).expanduser()).parameters)
+        header = header_of(read_recording(Path(replayed).expanduser()))
+    if several:
+        check_config(target)
+    check_target(target, header, values)

@@ -12,7 +12,7 @@ from types import UnionType
 from typing import Any, Self
 
 from tuner.errors import InputError, check_type, choose
-from tuner.records import Metric, Value
+from tuner.records import Header, Metric, Value
 
 SAMPLERS = ("auto", "grid", "random", "tpe")
 _SECONDS = {"ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
@@ -142,10 +142,13 @@ class Snapshot:
 
 
 class Monitor:
-    """Follows a run. Override either method; `cancel` may be called from any thread."""
+    """Follows a run. Override any of the first three methods; `cancel` may be called from any thread."""
 
     def __init__(self) -> None:
         self.cancelled = threading.Event()
+
+    def begin(self, header: Header, values: Mapping[str, Sequence[Value]]) -> None:
+        """Called before a search measures or stores anything, with each parameter's values. It may raise to stop it."""
 
     def say(self, message: str) -> None:
         logging.getLogger("tuner").warning(message)

@@ -103,7 +103,7 @@ def test_a_report_replaces_only_a_report(tune):
     tuner.replay(s.recorded(), study="a.db", trials=5)
     tuner.write_report("a.db", tuner.write_report("a.db"))
     Path("index.html").write_text("<p>Mine</p>")
-    assert "not a report" in tune("report", "a.db", "-o", "index.html", status=2).stderr
+    assert "did not write" in tune("report", "a.db", "-o", "index.html", status=2).stderr
     assert Path("index.html").read_text() == "<p>Mine</p>"
 
 

@@ -19,7 +19,8 @@ TRIALS = [
 
 def study(section="scale", trials=TRIALS, names=("BS", "TYPE"), **more):
     device = DeviceInfo("hip", "MI300X", "gfx942", cus=304)
-    header = Header("0" * 64, section, names, names, Metric.BANDWIDTH, device, check="x", macros=["TILE"], **more)
+    macros = [*names, "TILE"]
+    header = Header("0" * 64, section, names, names, Metric.BANDWIDTH, device, check="x", macros=macros, **more)
     return tuner.Study(Path("s.db"), Record(header, Progress(State.FINISHED), trials))
 
 
@@ -57,7 +58,7 @@ def test_t4_validates_and_replays(shared):
 def test_an_earlier_export_is_replaced(name):
     study(trials=TRIALS[:1]).export(name)
     study().export(name)
-    assert "unsigned int" in Path(name).read_text()
+    assert "unsigned" in Path(name).read_text()
 
 
 @pytest.mark.parametrize(

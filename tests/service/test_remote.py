@@ -11,7 +11,7 @@ SMALL = ["memcpy_stream", "--mb=1", "--set=BS=64,128", "--set=UNROLL=4", "--set=
 
 
 def test_it_prints_the_local_table_exports_and_resumes(server, tune):
-    Path("config.json").write_text('{"mine": 1}')
+    Path("config.json").write_text('{"mine": 1, "memcpy_stream": {}}')
     printed = tune(*SMALL, "--trials=2", "--server", server.address, "--export=config.json").stdout
     (copy,) = Path("studies").iterdir()
     first = tuner.open_study(copy)

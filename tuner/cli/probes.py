@@ -63,9 +63,7 @@ def tune_all(
 ) -> None:
     """Tune every bandwidth section, and print one summary. Each has its own study and its own budget."""
     if export:
-        if export.suffix.lower() != ".json":
-            raise api.InputError(f"only a config.json holds several sections, so --export cannot write {export}")
-        api.check_export(export)
+        api.check_export(export, several=True)
     where = {"mb": mb, "arch": arch, "gpus": gpus, "devices": a.indices(devices), "space": space}
     how = {"sampler": sampler, "trials": trials, "time": time, "seed": seed, "timeout": timeout}
     with _resumable(), terminal() as monitor:

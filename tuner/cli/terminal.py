@@ -2,13 +2,16 @@
 
 import contextlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tuner.api import Monitor, Snapshot
+from tuner.api import Monitor, Snapshot, check_export
 
 if TYPE_CHECKING:
     from rich.live import Live
+
+    from tuner.records import Header, Value
 
 
 def tell(*lines: str) -> None:
@@ -20,9 +23,15 @@ def tell(*lines: str) -> None:
 class Terminal(Monitor):
     """Shows progress on a terminal, and only messages anywhere else."""
 
-    def __init__(self) -> None:
+    def __init__(self, export: Path | None = None) -> None:
+        """`export` is where the winner will go."""
         super().__init__()
+        self._export = export
         self._live: Live | None = None
+
+    def begin(self, header: "Header", values: Mapping[str, Sequence["Value"]]) -> None:
+        if self._export:
+            check_export(self._export, header=header, values=values)
 
     def say(self, message: str) -> None:
         tell(f"tune: {message}")
@@ -51,8 +60,8 @@ class Terminal(Monitor):
 
 
 @contextlib.contextmanager
-def terminal() -> Iterator[Terminal]:
-    monitor = Terminal()
+def terminal(export: Path | None = None) -> Iterator[Terminal]:
+    monitor = Terminal(export)
     try:
         yield monitor
     finally:

@@ -73,8 +73,6 @@ def replay(
     """Search a recorded space, with no GPU."""
     what = {"gpus": gpus, "delay": delay, "cluster": cluster, "set": a.settings(set_), "study": study}
     how = {"sampler": sampler, "trials": trials, "time": time, "seed": seed}
-    if export:
-        api.check_export(export, replayed=file)
     search(api.replay, file, {**what, **how}, export, top, form)
 
 
@@ -89,7 +87,7 @@ def search(
     if export:
         api.check_export(export)
     try:
-        with terminal() as monitor:
+        with terminal(export) as monitor:
             study = function(subject, monitor=monitor, command=a.command_line(), **options)
     except KeyboardInterrupt as interruption:
         if isinstance(interruption, api.Interrupted) and interruption.study.record.trials:

@@ -1,24 +1,16 @@
-"""Writes a study's winner in the form that a file's name calls for, and never over a file of another kind."""
+"""Writes a study's winner in the form that a file's name calls for, and only ever over an unedited export."""
 
-import contextlib
 import enum
 import json
-import os
 import re
-import shlex
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from tuner import files
+from tuner import files, marks
 from tuner.errors import InputError
-from tuner.formats import membench, t4
+from tuner.formats import macros, membench, t4, unmarked
 from tuner.records import Header, Record, Trial, Value
-from tuner.spec.schema import parse_value
-
-_TOOL = {"written_by": "tune"}
-_BANNER = "// Written by tune:"
-_START = 4096
 
 
 class Kind(enum.StrEnum):
@@ -38,52 +30,64 @@ _NAMES = {
 _BEST = r"(.*[._-])?best([._-].*)?\.json"
 
 
-def check_target(path: Path) -> None:
-    """Refuse before a search what would be refused after it, whatever the section."""
-    named, held = _named(path), _held(path)
-    if held is Kind.MEMBENCH:
-        membench.load(path)
+def check_target(path: Path, header: Header | None = None, values: Mapping[str, Iterable[Value]] | None = None) -> Kind:
+    """Refuse before a search what would be refused after it, as far as its `header` and its `values` are known.
+
+    Returns the form to write.
+    """
+    named, held = _named(path), _held(path, header)
     if held not in (None, named) and (named, held) != (Kind.JSON, Kind.MEMBENCH):
         raise InputError(f"{path} is {held}, but its name calls for {named}; export to another file")
-    folder = next(parent for parent in Path(os.path.realpath(path)).parents if parent.exists())
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise InputError(f"cannot write {path}: {folder} is not a folder that you can write to")
+    if header and held is Kind.MEMBENCH and not header.membench:
+        raise InputError(f"{header.section} is not one of membench's sections, so {path} has no place for it")
+    if header and named in (Kind.HEADER, Kind.FLAGS):
+        macros.check_names(header.parameters)
+        macros.check_pins(header, values or {})
+    is_config = named is Kind.JSON and (not header or header.membench) and not re.fullmatch(_BEST, path.name.lower())
+    return held or (Kind.MEMBENCH if is_config else named)
+
+
+def check_config(path: Path) -> None:
+    """Refuse a file in which each section's winner would replace the one before."""
+    if not path.name.lower().endswith(".json") or check_target(path) is not Kind.MEMBENCH:
+        raise InputError(f"only a config.json holds several sections, so --export cannot write {path}")
 
 
 def holds_every_trial(path: Path) -> bool:
     return _named(path) is Kind.T4
 
 
-def check_names(path: Path, read_names: Callable[[], Iterable[str]]) -> None:
-    """Refuse before a replay the parameters that the file could not define. They are read only if it matters."""
-    if _named(path) in (Kind.HEADER, Kind.FLAGS):
-        _as_macros(dict.fromkeys(read_names(), 0))
-
-
 def export(record: Record, trial: Trial, path: Path) -> list[str]:
     """Returns what the user should know about the file."""
-    check_target(path)
-    header, kind, held = record.header, _named(path), _held(path)
-    if held is Kind.MEMBENCH and not header.membench:
-        raise InputError(f"{header.section} is not one of membench's sections, so {path} has no place for it")
-    plain = held is Kind.JSON or (held is None and re.fullmatch(_BEST, path.name.lower()))
-    if kind is Kind.JSON and header.membench and not plain:
+    header = record.header
+    kind, values, notes = check_target(path, header), _values(header, trial), _doubts(record)
+    if kind is Kind.MEMBENCH:
         return membench.export(path, header, header.values_of(trial))
-    notes = [] if record.verified or header.device.backend == "replay" else ["the results are unverified"]
     if kind is Kind.T4:
-        text = t4.render(record, _facts(record))
-        notes.append("a T4 file holds every trial of the study")
+        text, more = t4.render(record, _facts(record)), ["a T4 file holds every trial of the study"]
     elif kind is Kind.JSON:
         figures = {"time_ms": trial.measurement.time_ms, header.metric: header.metric.figure(trial.measurement.cost)}
-        winner = {"trial": trial.number, **figures, "parameters": _values(header, trial)}
+        winner = {"trial": trial.number, **figures, "parameters": values}
         text = json.dumps({**_facts(record), **winner}, indent=4) + "\n"
+        more = [f"the source defines {name} itself, at {place}" for name, place in header.pinned.items()]
     elif kind is Kind.FLAGS:
-        text = shlex.join(f"-D{name}={value}" for name, value in _macros(header, trial).items()) + "\n"
+        text, more = macros.render_flags(header, values)
     else:
-        about = re.sub(r"[^\w ().,:+-]", "_", f"{header.section} on {header.device.model}, trial {trial.number}")
-        defines = [f"#define {name} {value}" for name, value in _macros(header, trial).items()]
-        text = "\n".join([f"{_BANNER} {about}", "#pragma once", "", *defines, ""])
-    files.replace(path, text.encode())
+        about = f"{header.section} on {header.device.model}, trial {trial.number}"
+        text, more = macros.render_header(header, values, about, notes)
+    marks.write(path, text.encode())
+    return notes + more
+
+
+def _doubts(record: Record) -> list[str]:
+    if record.header.device.backend == "replay":
+        return []
+    notes = [] if record.verified else ["the results are unverified"]
+    if record.header.flags is None:
+        notes.append(
+            "the study was stored without its section's flags and the source's own #defines, so this may build "
+            f"another kernel; run its command again, then export: {record.progress.command or 'tuner.tune(...)'}"
+        )
     return notes
 
 
@@ -95,59 +99,51 @@ def _named(path: Path) -> Kind:
     raise InputError(f"cannot tell what to write to {path}; name it {forms}")
 
 
-def _held(path: Path) -> Kind | None:
-    """What the file holds now: None if nothing. Raises if it is none of an export's kinds."""
-    if not path.exists():
+def _held(path: Path, header: Header | None) -> Kind | None:
+    """What the file holds now: None if nothing. Raises if it must not be replaced."""
+
+    def is_unmarked_output(content: bytes) -> bool:
+        return unmarked.is_export(content, header) or (_named(path) is Kind.JSON and _is_membench(path))
+
+    if not (content := marks.check_replaceable(path, is_unmarked_output)):
         return None
-    if not path.is_file():
-        raise InputError(f"cannot write {path}: it is not a regular file")
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        start = file.read(_START)
-    if not start.strip() and len(start) < _START:
-        return None
-    if start.startswith(_BANNER):
+    if content.startswith(macros.BANNER.encode()):
         return Kind.HEADER
-    if ours := re.match(r'\s*\{\s*("schema_version"[^{]*\{\s*)?"written_by":\s*"tune"', start):
+    if ours := re.match(rb'\{\s*("schema_version"[^{]*\{\s*)?"written_by":\s*"tune"', content):
         return Kind.T4 if ours[1] else Kind.JSON
-    with contextlib.suppress(ValueError):
-        if all(word.startswith("-D") for word in shlex.split(start)):
-            return Kind.FLAGS
-    if _named(path) is Kind.JSON and _is_membench(path):
-        return Kind.MEMBENCH
-    raise InputError(f"{path} exists and is not an earlier export; remove it, or export to another file")
+    if content.startswith(b"-D"):
+        return Kind.FLAGS
+    if not _is_membench(path):
+        raise InputError(f"{path} is not an export; remove it, or export to another file")
+    return Kind.MEMBENCH
 
 
 def _is_membench(path: Path) -> bool:
-    """A config.json that does not parse raises, with the line at fault."""
-    if path.name.lower() == "config.json":
-        return True
+    """It is updated in place, so its edits are kept. One that does not parse raises, with the line at fault."""
     if path.stat().st_size > files.MB:
         return False
     config = membench.load(path)
-    return not config or bool(config.keys() & membench.section_keys())
+    tables = [(config[name], keys) for name, keys in membench.section_keys().items() if name in config]
+    return not config or any(not table or table.keys() & keys.values() for table, keys in tables)
 
 
 def _facts(record: Record) -> dict[str, Any]:
     header = record.header
-    device = {"device": header.device.name, "arch": header.device.arch, "compiler": header.compiler}
-    return {**_TOOL, "section": header.section, **device, "sizes": header.sizes, "verified": record.verified}
+    return {
+        "written_by": "tune",
+        "digest": marks.MARK,
+        "section": header.section,
+        "device": header.device.name,
+        "arch": header.device.arch,
+        "compiler": header.compiler,
+        "flags": None if header.flags is None else macros.build_flags(header),
+        "sizes": header.sizes,
+        "verified": record.verified,
+    }
 
 
 def _values(header: Header, trial: Trial) -> dict[str, Value]:
-    """The parameters, and the macros that follow from them."""
+    """The parameters, and what follows from them for the kernel. The rest of what is derived is for the table."""
     values = header.values_of(trial)
-    return {name: values[name] for name in (*header.parameters, *header.macros)}
-
-
-def _macros(header: Header, trial: Trial) -> dict[str, Value]:
-    return _as_macros(_values(header, trial))
-
-
-def _as_macros(values: Mapping[str, Value]) -> dict[str, Value]:
-    """A replayed space may hold any text, which must not get into a program."""
-    try:
-        if odd := [name for name in values if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII)]:
-            raise ValueError(f"{odd[0]!r} is not a name")
-        return {name: parse_value(value) for name, value in values.items()}
-    except ValueError as error:
-        raise InputError(f"the winner cannot be written as macros: {error}; export it as JSON") from None
+    derived = [name for name in trial.measurement.derived if name not in header.columns]
+    return {name: values[name] for name in (*header.parameters, *header.macros, *derived)}

@@ -3,7 +3,7 @@
 import datetime
 import json
 import statistics
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -71,9 +71,12 @@ def _folded(word: object) -> str:
 def render(record: Record, facts: dict[str, Any]) -> str:
     """Every trial that has a result, one a line. `facts` go into the metadata."""
     trials = [trial for trial in record.trials if trial.measurement.status in _INVALIDITY]
-    results = ",\n".join(json.dumps(_result(record.header, trial)) for trial in trials)
-    metadata = json.dumps({**facts, "timeunit": "milliseconds"})
-    return f'{{"schema_version": "1.0.0", "metadata": {metadata}, "results": [\n{results}\n]}}\n'
+    return lay_out({**facts, "timeunit": "milliseconds"}, (_result(record.header, trial) for trial in trials))
+
+
+def lay_out(metadata: dict[str, Any], results: Iterable[dict[str, Any]]) -> str:
+    lines = ",\n".join(map(json.dumps, results))
+    return f'{{"schema_version": "1.0.0", "metadata": {json.dumps(metadata)}, "results": [\n{lines}\n]}}\n'
 
 
 def _result(header: Header, trial: Trial) -> dict[str, Any]:

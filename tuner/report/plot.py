@@ -2,15 +2,22 @@
 
 import io
 import math
+import re
 import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
-from tuner import files
+from tuner import marks
 from tuner.errors import InputError
 from tuner.report.cliffs import Curve, brief, find_cliffs
 
-PICTURE_FORMATS = ("png", "svg", "pdf")
+_MARKED_BY = {"png": "Comment", "svg": "Description", "pdf": "Keywords"}
+_UNMARKED = {
+    "png": rb"\x89PNG.{8}IHDR\0\0\x03\x20\0\0\x01\xa4.{13}tEXtSoftware\0Matplotlib.*IEND.{4}",
+    "svg": rb'<\?xml.{,400}width="576pt" height="302.4pt"(?=.*Matplotlib v)(?=.*CUs\) -->).*</svg>\n',
+    "pdf": rb"%PDF(?=.*/MediaBox \[ 0 0 576 302.4 \])(?=.*/Creator \(Matplotlib v)(?!.*%%EOF.*%%EOF).*%%EOF\n",
+}
+"""Matplotlib's own output, at the size that tune draws."""
 _WIDTH, _HEIGHT = 64, 13
 _LOG_RATIO = 8
 
@@ -24,8 +31,8 @@ def draw_text(curve: Curve) -> str:
     for place, figure in zip(places, figures, strict=True):
         column = _cell(place, places[0], places[-1], log_x, _WIDTH)
         canvas[_cell(figure, low, high, log_y, _HEIGHT)][column] = "*"
-    marks = {0: low, _HEIGHT // 2: math.sqrt(low * high) if log_y else high / 2, _HEIGHT - 1: high}
-    labels = [brief(marks[row]) if row in marks else "" for row in range(_HEIGHT)]
+    ticks = {0: low, _HEIGHT // 2: math.sqrt(low * high) if log_y else high / 2, _HEIGHT - 1: high}
+    labels = [brief(ticks[row]) if row in ticks else "" for row in range(_HEIGHT)]
     margin = max(map(len, labels))
     first, last = str(curve.points[0].at), str(curve.points[-1].at)
     name = curve.name + " (log)" * log_x
@@ -39,10 +46,10 @@ def draw_text(curve: Curve) -> str:
 
 
 def picture_format(path: Path) -> str:
-    if (form := path.suffix.lower().lstrip(".")) not in PICTURE_FORMATS:
-        raise InputError(f"cannot draw {path}: its name must end in .{', .'.join(PICTURE_FORMATS)}")
-    if path.is_dir():
-        raise InputError(f"cannot draw {path}: it is a folder")
+    """Raises if a picture cannot go there."""
+    if (form := path.suffix.lower().lstrip(".")) not in _MARKED_BY:
+        raise InputError(f"cannot draw {path}: its name must end in .{', .'.join(_MARKED_BY)}")
+    marks.check_replaceable(path, re.compile(_UNMARKED[form], re.DOTALL).fullmatch)
     return form
 
 
@@ -77,8 +84,8 @@ def draw_picture(curve: Curve, path: Path) -> None:
             axis.set_major_formatter(FuncFormatter(lambda value, _: brief(value)))
             axis.set_minor_formatter(NullFormatter())
         axes.grid(alpha=0.3)
-        figure.savefig(content, format=form, dpi=100)
-    files.replace(path, content.getvalue())
+        figure.savefig(content, format=form, dpi=100, metadata={_MARKED_BY[form]: marks.MARK})
+    marks.write(path, content.getvalue())
 
 
 def _scales(curve: Curve) -> tuple[bool, bool]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from tuner.engine.crew import Crew
 from tuner.errors import TuneError, choose
+from tuner.formats.exports import check_config
 from tuner.options import Monitor, Options, monitor_or_default
 from tuner.records import Metric
 from tuner.report import table
@@ -45,6 +46,7 @@ class Summary:
 
     def export(self, path: str | Path = "config.json") -> list[str]:
         """Write the winners of membench's sections. Returns lines that say what was written."""
+        check_config(Path(path).expanduser())
         return [line for study in self.studies.values() if study.record.header.membench for line in study.export(path)]
 
 

@@ -49,6 +49,7 @@ def conduct(assignment: Assignment, options: Options, monitor: Monitor) -> Study
     wishes = space.fingerprint, options.sampler, options.trials, options.duration("time"), options.duration("timeout")
     request = hashlib.sha256(repr(wishes).encode()).hexdigest()[:16]
     signalled, values = threading.Event(), _values(space)
+    monitor.begin(assignment.header, values)
     read_only = path.exists() and not (os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK))
     with contextlib.nullcontext() if read_only else exclusive(path):
         record = resume_study(path, dataclasses.replace(assignment.header, space=Path(options.space or "").name))

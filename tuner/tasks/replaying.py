@@ -38,13 +38,16 @@ def replay_file(path: Path, delay: float | None, early: Sequence[Child], options
         return conduct(assign(recording, options, cluster.start), options, monitor)
 
 
-def assign(recording: replay.Recording, options: Options, open_rig: Callable[[], Rig]) -> Assignment:
+def header_of(recording: replay.Recording) -> Header:
     names = recording.parameters
-    header = Header(recording.digest, recording.name, names, names, Metric.TIME, replay.device())
+    return Header(recording.digest, recording.name, names, names, Metric.TIME, replay.device())
+
+
+def assign(recording: replay.Recording, options: Options, open_rig: Callable[[], Rig]) -> Assignment:
     # Replays are for comparing searches, so by default each sampler and seed has a study of its own.
     default = STUDIES / f"{recording.name}-replay-{options.sampler}{options.seed}.db"
     path = Path(options.study).expanduser() if options.study else default
-    return Assignment(path, header, _space(recording, options), open_rig)
+    return Assignment(path, header_of(recording), _space(recording, options), open_rig)
 
 
 def _space(recording: replay.Recording, options: Options) -> Space:
