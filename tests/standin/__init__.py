@@ -58,6 +58,8 @@ class Machine:
         monkeypatch.setenv("ROCM_PATH", str(_build(cache / "rocm")))
         monkeypatch.setenv("XDG_CACHE_HOME", str(cache))
         monkeypatch.setenv("STANDIN_MACHINE", str(folder))
+        monkeypatch.syspath_prepend(HERE / "site")
+        monkeypatch.setenv("PYTHONPATH", str(HERE / "site"), prepend=os.pathsep)
         for name in VISIBILITY:
             monkeypatch.delenv(name, raising=False)
         return cls(folder)
@@ -73,6 +75,10 @@ class Machine:
         fatal_blocks, most_blocks   it faults at a launch of this many blocks, or of more than so many
         company                     its first launch waits until this many cards have one
         free_mb, most_refusals      what another process leaves of its memory, until it has refused so many requests
+        neighbour, activity         for AMD SMI: another process's ID, and how busy the shaders look, in percent
+        memory_activity             the same for the memory; by default as `activity`
+        lag_reads                   the activity is gone after so many readings
+        pid_offset                  what a container adds to each process ID
         """
         for card in cards or CARDS:
             for name, value in settings.items():

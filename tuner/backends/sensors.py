@@ -1,15 +1,18 @@
-"""A GPU's clock, power, energy and temperature, from NVML or AMD SMI."""
+"""A GPU's clock, power, energy, temperature and users, from NVML or AMD SMI."""
 
 import contextlib
 import functools
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from tuner.records import DeviceInfo
 
 _NVML_THROTTLES = {0x04: "power cap", 0x08: "hardware slowdown", 0x20: "heat", 0x40: "heat", 0x80: "power brake"}
 _BUS_ID_LENGTH = len("0000:00:00.0")
+_INSTINCT = ("gfx908", "gfx90a", "gfx94", "gfx95")
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,15 @@ class Sensors:
     clock_mhz: Callable[[], float | None] = lambda: None
     celsius: Callable[[], float | None] = lambda: None
     throttles: Callable[[], set[str] | None] = lambda: None
+    busy_percent: Callable[[], float | None] = lambda: None
+    """Of a recent stretch of time, by any process."""
+    processes: Callable[[], dict[int, str] | None] = lambda: None
+    """The ID and the name of each that has the card open, idle or not."""
+
+
+def runs_side_by_side(info: DeviceInfo) -> bool:
+    """Whether two processes' kernels can run at once. On NVIDIA they take turns, except under MPS."""
+    return info.backend == "hip" or Path(os.environ.get("CUDA_MPS_PIPE_DIRECTORY", "/tmp/nvidia-mps")).exists()
 
 
 def open_sensors(info: DeviceInfo) -> Sensors:
@@ -54,12 +66,24 @@ def _nvml(info: DeviceInfo) -> Sensors:
         reasons = nvml.nvmlDeviceGetCurrentClocksThrottleReasons(card)
         return {name for bit, name in _NVML_THROTTLES.items() if reasons & bit}
 
+    def name(pid: int) -> str:
+        with contextlib.suppress(nvml.NVMLError, UnicodeError):
+            return _program(nvml.nvmlSystemGetProcessName(pid))
+        return ""
+
+    def processes() -> dict[int, str]:
+        lists = nvml.nvmlDeviceGetComputeRunningProcesses, nvml.nvmlDeviceGetMPSComputeRunningProcesses
+        found = [each for ask in lists for each in optional(functools.partial(ask, card))() or ()]
+        return {each.pid: name(each.pid) for each in found}
+
     return Sensors(
         joules=optional(lambda: nvml.nvmlDeviceGetTotalEnergyConsumption(card) / 1000),
         watts=optional(lambda: nvml.nvmlDeviceGetPowerUsage(card) / 1000),
         clock_mhz=optional(lambda: nvml.nvmlDeviceGetClockInfo(card, nvml.NVML_CLOCK_SM)),
         celsius=optional(lambda: nvml.nvmlDeviceGetTemperature(card, nvml.NVML_TEMPERATURE_GPU)),
         throttles=optional(throttles),
+        busy_percent=optional(lambda: nvml.nvmlDeviceGetUtilizationRates(card).gpu),
+        processes=processes,
     )
 
 
@@ -67,7 +91,7 @@ def _amd_smi(info: DeviceInfo) -> Sensors:
     import amdsmi as smi
 
     # A reading that the card lacks comes back as the text "N/A".
-    optional = functools.partial(_tolerating, (smi.AmdSmiException, KeyError, ValueError))
+    optional = functools.partial(_tolerating, (smi.AmdSmiException, KeyError, TypeError, ValueError))
     optional(smi.amdsmi_init)()
     if (card := optional(lambda: smi.amdsmi_get_processor_handle_from_bdf(info.uuid[-_BUS_ID_LENGTH:]))()) is None:
         return Sensors()
@@ -81,10 +105,27 @@ def _amd_smi(info: DeviceInfo) -> Sensors:
         current = power["current_socket_power"]
         return float(power["average_socket_power"] if current == "N/A" else current)
 
+    def busy_percent() -> float:
+        activity = smi.amdsmi_get_gpu_activity(card)
+        # Other cards can show their shaders as fully busy for as long as a process has an idle queue.
+        engines = ["gfx_activity"] if info.arch.startswith(_INSTINCT) else ["gfx_activity", "umc_activity"]
+        return min(float(activity[engine]) for engine in engines)
+
+    def processes() -> dict[int, str]:
+        listed = smi.amdsmi_get_gpu_process_list(card)  # Early releases list handles, hence the TypeError above.
+        return {each["pid"]: "" if each["name"] == "N/A" else _program(each["name"]) for each in listed}
+
     hotspot = smi.AmdSmiTemperatureType.HOTSPOT, smi.AmdSmiTemperatureMetric.CURRENT
     return Sensors(
         joules=optional(joules),
         watts=optional(watts),
         clock_mhz=optional(lambda: float(smi.amdsmi_get_clock_info(card, smi.AmdSmiClkType.GFX)["clk"])),
         celsius=optional(lambda: float(smi.amdsmi_get_temp_metric(card, *hotspot))),
+        busy_percent=optional(busy_percent),
+        processes=optional(processes),
     )
+
+
+def _program(command: str) -> str:
+    """Another user chose this text, and it goes to a terminal."""
+    return "".join(filter(str.isprintable, Path(command).name))[:40]

@@ -1,6 +1,7 @@
 """Decides whether a failure is the configuration's fault or the GPU's, and retires GPUs that keep failing."""
 
 import collections
+import dataclasses
 from collections.abc import Iterable, Iterator
 
 from tuner.engine.decisions import Decision, Invalidate, Retire, Retry
@@ -10,6 +11,8 @@ from tuner.records import Measurement, Status
 
 _STRIKES = 5
 _FALSE_FAULTS = 3
+_DISPUTES = 6
+"""A race spoils so many configurations in a row on one GPU, and none on another, in under one case in 4,000."""
 _MEMORY_HINT = "another process may hold its memory"
 
 
@@ -21,23 +24,40 @@ class FaultPolicy:
         """What has failed on a GPU since anything passed there. If a probe fails too, these were not at fault."""
         self.strikes: collections.Counter[int] = collections.Counter()
         """Losses in a row that no configuration explains."""
-        self.false_faults: collections.Counter[int] = collections.Counter()
+        self._false_faults: collections.Counter[int] = collections.Counter()
         """Configurations that failed on a GPU and passed on another."""
+        self._wrong: dict[Order, Measurement] = {}
+        """Wrong once is wrong for good, since it may be a race, unless the GPU is shown to be at fault."""
+        self._wrong_lately: dict[int, set[Order]] = {}
+        """Since the GPU last gave a right answer."""
+        self._disputes: dict[int, list[Order]] = {}
+        """What was wrong on a GPU and right on another."""
+
+    def joined(self, gpu: int, instead_of: int) -> None:
+        self._gpus ^= {gpu, instead_of}
+        self.accused.pop(instead_of, None)
+
+    def suspects(self, gpu: int) -> bool:
+        return gpu in self._disputes or self._false_faults[gpu] > 0
 
     def allows(self, order: Order, gpu: int, usable: Iterable[int]) -> bool:
         """A configuration that has failed gets its second try on another GPU, while there is one."""
         return self._first_fault.get(order) != gpu or all(other == gpu for other in usable)
 
     def measured(self, gpu: int, job: Job, measurement: Measurement) -> Iterator[Decision]:
-        self.strikes[gpu] = 0
-        if job.order.kind is not Kind.PROBE:
-            yield Result(job.order, measurement)
+        order, self.strikes[gpu] = job.order, 0
         if measurement.status is Status.OK:
             self.accused.pop(gpu, None)
-            if (faulty := self._first_fault.pop(job.order, gpu)) != gpu:
-                self.false_faults[faulty] += 1
-                if self.false_faults[faulty] == _FALSE_FAULTS:
-                    yield from self._retire(faulty, "configurations keep failing there that pass elsewhere")
+            if order.kind is not Kind.PROBE:
+                yield from self._passed(gpu, order, measurement)
+        elif measurement.status is Status.WRONG and self._second_try(gpu, order):
+            hint = f"\nThat was on GPU {gpu}, and it passed when tried again: a race, or a faulty GPU."
+            self._wrong[order] = dataclasses.replace(measurement, reason=measurement.reason + hint)
+            self._wrong_lately.setdefault(gpu, set()).add(order)
+            yield Retry(job)
+        else:
+            self._first_fault.pop(order, None)
+            yield Result(order, measurement)
 
     def lost(self, gpu: int, loss: Loss) -> Iterator[Decision]:
         yield from map(Retry, reversed(loss.behind))
@@ -51,13 +71,39 @@ class FaultPolicy:
             yield Retry(job, reason)
             if starved:
                 yield from self._strike(gpu, reason)
-        elif len(self._gpus) > 1 and job.order.kind is Kind.SEARCH and job.order not in self._first_fault:
-            self._first_fault[job.order] = gpu
+        elif self._second_try(gpu, job.order):
             yield Retry(job)
         else:
             self._first_fault.pop(job.order, None)
             self.accused.setdefault(gpu, []).append(job.order)
             yield Result(job.order, Measurement(loss.status, reason=reason, gpu=loss.uuid))
+
+    def _second_try(self, gpu: int, order: Order) -> bool:
+        if granted := len(self._gpus) > 1 and order.kind is Kind.SEARCH and order not in self._first_fault:
+            self._first_fault[order] = gpu
+        return granted
+
+    def _passed(self, gpu: int, order: Order, measurement: Measurement) -> Iterator[Decision]:
+        self._wrong_lately.pop(gpu, None)
+        yield Result(order, self._wrong.get(order, measurement))
+        if (faulty := self._first_fault.pop(order, gpu)) == gpu:
+            return
+        if order in self._wrong:
+            yield from self._dispute(faulty, order)
+        else:
+            self._false_faults[faulty] += 1
+            if self._false_faults[faulty] == _FALSE_FAULTS:
+                yield from self._retire(faulty, "configurations keep failing there that pass elsewhere")
+
+    def _dispute(self, gpu: int, order: Order) -> Iterator[Decision]:
+        """A race shows on every GPU, and not every time."""
+        disputes = self._disputes.setdefault(gpu, [])
+        disputes.append(order)
+        if len(disputes) == _DISPUTES and self._disputes.keys() & self._gpus == {gpu}:
+            yield from self._retire(gpu, "it gives wrong answers where other GPUs give right ones")
+            if (lately := self._wrong_lately.get(gpu, set())).issuperset(disputes):
+                self._wrong = {each: found for each, found in self._wrong.items() if each not in lately}
+                yield Invalidate(disputes[:], f"GPU {gpu} gave wrong answers")
 
     def _pardon(self, gpu: int) -> Invalidate:
         return Invalidate(self.accused.pop(gpu, []), f"GPU {gpu} was failing")

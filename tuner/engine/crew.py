@@ -1,9 +1,10 @@
 """The processes and GPUs of one run. The processes start first, while the caller is still importing."""
 
 import contextlib
+import math
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -11,6 +12,7 @@ from typing import Self
 from tuner import backends
 from tuner.engine.child import Child, Died
 from tuner.engine.pool import CompilePool
+from tuner.engine.station import WorkerHandle
 from tuner.engine.worker import Survey
 from tuner.errors import Cancelled, InputError, TuneError
 from tuner.locks import Lock
@@ -18,6 +20,7 @@ from tuner.records import DeviceInfo
 
 _SURVEY_TIMEOUT = 120
 _MOST_EARLY = 16
+_AVOID_SECONDS = 30
 _LOCK_FOLDER = Path("/tmp")
 """Not TMPDIR, which schedulers make different for each job."""
 
@@ -39,7 +42,9 @@ class Crew:
             raise InputError("--devices must name each GPU once, and as many as --gpus if both are given")
         self._count, self._indices = len(indices) if indices else gpus or 1, indices
         self._found: list[DeviceInfo] = []
-        self._locks: list[Lock] = []
+        self._locks: dict[int, Lock] = {}
+        self._claimed: list[DeviceInfo] = []
+        self._left_at: dict[int, float] = {}
         self._early = [self._scout(answer=True)]
         self.pool = CompilePool()
         self.start_workers(spare=0)
@@ -95,13 +100,12 @@ class Crew:
             self.release()
             taken, holders = [], []
             for device in self.candidates:
-                lock = Lock(_LOCK_FOLDER / f"tune-{re.sub(r'[^0-9A-Za-z.-]', '_', device.uuid)}.lock")
-                if not device.is_gpu or lock.acquire():
-                    self._locks.append(lock)
+                if self._take(device):
                     taken.append(device)
                 else:
-                    holders.append(f"GPU {device.index} is in use by {lock.holder()}")
+                    holders.append(f"GPU {device.index} is in use by {_lock(device).holder()}")
                 if len(taken) == count:
+                    self._claimed = taken
                     return taken
             self.release()  # Holding some while waiting for the rest could deadlock.
             if not told:
@@ -110,9 +114,20 @@ class Crew:
             time.sleep(0.1)
         raise Cancelled
 
+    def spare(self, leaving: int, using: Collection[int]) -> WorkerHandle | None:
+        """A worker on another GPU, in place of one that is busy. What was claimed stays locked, for later rigs."""
+        now = self._left_at[leaving] = time.monotonic()
+        for device in self.candidates:
+            avoided = now - self._left_at.get(device.index, -math.inf) < _AVOID_SECONDS
+            if device.index not in using and not avoided and self._take(device):
+                if all(each.index != leaving for each in self._claimed):
+                    self._locks.pop(leaving).release()
+                return WorkerHandle(device, self.worker())
+        return None
+
     def release(self) -> None:
         while self._locks:
-            self._locks.pop().release()
+            self._locks.popitem()[1].release()
 
     def worker(self) -> Child:
         """A worker that has no device yet."""
@@ -124,7 +139,18 @@ class Crew:
         while len(self._early) < min(self._count * (1 + spare), _MOST_EARLY):
             self._early.append(self._scout(answer=False))
 
+    def _take(self, device: DeviceInfo) -> bool:
+        if device.is_gpu and device.index not in self._locks:
+            if not (lock := _lock(device)).acquire():
+                return False
+            self._locks[device.index] = lock
+        return True
+
     def _scout(self, answer: bool) -> Child:
         child = Child("tuner.engine.worker")
         child.send(Survey(self._arch, answer))
         return child
+
+
+def _lock(device: DeviceInfo) -> Lock:
+    return Lock(_LOCK_FOLDER / f"tune-{re.sub(r'[^0-9A-Za-z.-]', '_', device.uuid)}.lock")

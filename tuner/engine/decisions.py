@@ -16,6 +16,28 @@ class Invalidate(NamedTuple):
     reason: str
 
 
+class Hold(NamedTuple):
+    """The order's result is good enough to steer the search, but not yet to be kept."""
+
+    order: Order
+
+
+class Confirm(NamedTuple):
+    orders: list[Order]
+
+
+class Inspect(NamedTuple):
+    gpu: int
+
+
+class Avoid(NamedTuple):
+    """Take another GPU in place of this one, if there is one to be had."""
+
+    gpu: int
+    reason: str
+    is_news: bool
+
+
 class Retire(NamedTuple):
     gpu: int
     reason: str
@@ -25,4 +47,4 @@ class Say(NamedTuple):
     message: str
 
 
-Decision = Result | Retry | Invalidate | Retire | Say
+Decision = Result | Retry | Invalidate | Hold | Confirm | Inspect | Avoid | Retire | Say

@@ -3,14 +3,14 @@
 import collections
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from tuner.engine.blame import FaultPolicy
 from tuner.engine.child import readable
-from tuner.engine.decisions import Decision, Invalidate, Retire, Retry, Say
+from tuner.engine.decisions import Avoid, Confirm, Decision, Hold, Inspect, Invalidate, Retire, Retry, Say
 from tuner.engine.jobs import Job, Kind, Order, Result
 from tuner.engine.rig import Demand
-from tuner.engine.station import Loss, WorkerHandle
+from tuner.engine.station import Contention, Event, Loss, Ready, WorkerHandle
 from tuner.engine.steward import DriftPolicy
 from tuner.engine.supply import Supply
 from tuner.errors import TuneError
@@ -23,19 +23,27 @@ _PLANNED_AHEAD = 512
 _FIRST_TIMEOUT, LEAST_TIMEOUT, _TIMEOUT_FACTOR = 60.0, 10.0, 200
 _ATTEMPTS = 8
 """An order spoilt this often is left for the study's next run."""
+_UNCONFIRMED = Measurement(Status.RETRY, reason="the run stopped before the GPU was found to have been undisturbed")
 
 
 class LocalExecutor:
     def __init__(
-        self, stations: Sequence[WorkerHandle], supply: Supply, say: Callable[[str], None], timeout: float | None = None
+        self,
+        stations: Sequence[WorkerHandle],
+        supply: Supply,
+        say: Callable[[str], None],
+        timeout: float | None = None,
+        spare: Callable[[int, Collection[int]], WorkerHandle | None] = lambda leaving, using: None,
     ) -> None:
+        """`spare` gives a worker on another GPU, in place of one of those that it is `using`."""
         self._workers = {worker.info.index: worker for worker in stations}
-        self._supply, self._say, self._timeout = supply, say, timeout
+        self._supply, self._say, self._timeout, self._spare = supply, say, timeout, spare
         self._faults = FaultPolicy(self._workers)
         self._drift = DriftPolicy(self._workers, stations[0].info.is_gpu)  # A host's pace wanders with every process.
         self._ready: collections.deque[Job] = collections.deque()
         self._results: list[Result] = []
-        self._standing: set[Order] = set()
+        self._standing: dict[Order, Result] = {}
+        self._held: set[Order] = set()
         self._spoilt: collections.Counter[Order] = collections.Counter()
         self._finals_gpu: int | None = None
         self._finals: list[Order] = []
@@ -60,7 +68,8 @@ class LocalExecutor:
         return Demand.ANY if on_hand < room or ahead else Demand.NONE
 
     def submit(self, order: Order) -> None:
-        self._last_was_compiled = self._request(order)
+        if order not in self._held:
+            self._last_was_compiled = self._request(order)
 
     def poll(self, timeout: float) -> list[Result]:
         self._feed()
@@ -101,7 +110,7 @@ class LocalExecutor:
 
     def _request(self, order: Order) -> bool:
         """Returns whether the order needs no compile."""
-        self._standing.discard(order)
+        self._standing.pop(order, None)
         answer = self._supply.request(order)
         self._take([answer] if answer else [])
         return answer is not None
@@ -111,10 +120,11 @@ class LocalExecutor:
         self._results += (answer for answer in answers if isinstance(answer, Result))
 
     def _usable(self) -> Iterator[int]:
-        return (gpu for gpu, watch in self._drift.watches.items() if not watch.sidelined)
+        return (gpu for gpu, watch in self._drift.watches.items() if watch.usable)
 
     def _feed(self) -> None:
-        if self._finals_gpu is not None and self._finals_gpu not in self._usable():
+        finals = self._finals_gpu
+        if finals is not None and finals not in (list(self._usable()) or self._workers):
             self._apply([Invalidate(self._finals, "the finals moved to another GPU")])
             self._finals_gpu, self._finals = None, []
         draining, takers = self._draining, []
@@ -142,14 +152,21 @@ class LocalExecutor:
         if not order.kind.in_finals:
             return self._faults.allows(order, gpu, self._usable())
         if self._finals_gpu is None:
-            watches, faults = self._drift.watches, self._faults.false_faults
-            self._finals_gpu = min(watches, key=lambda at: (watches[at].disturbed, faults[at] > 0, watches[at].pace))
+            self._finals_gpu = min(self._workers, key=self._handicap)
         return gpu == self._finals_gpu
 
-    def _decide(self, gpu: int, event: tuple[Job, Measurement] | Loss | None) -> Iterator[Decision]:
+    def _handicap(self, gpu: int) -> tuple[bool, bool, bool, float]:
+        watch = self._drift.watches[gpu]
+        return not watch.usable, watch.disturbed, self._faults.suspects(gpu), watch.pace
+
+    def _decide(self, gpu: int, event: Event) -> Iterator[Decision]:
         match event:
             case Loss():
                 yield from self._faults.lost(gpu, event)
+            case Contention():
+                yield from self._drift.contended(gpu, event)
+            case Ready():
+                yield from self._drift.ready(gpu)
             case job, _ if job.order.kind.in_finals and gpu != self._finals_gpu:
                 yield Retry(job)
             case job, measurement:
@@ -162,26 +179,54 @@ class LocalExecutor:
         for decision in decisions:
             match decision:
                 case Result(order):
-                    self._standing.add(order)
+                    self._standing[order] = decision
                     self._results.append(decision)
+                case Hold(order) if not order.kind.in_finals:  # Nothing is kept of the finals until all is confirmed.
+                    self._held.add(order)
+                    self._results.append(Result(order, _UNCONFIRMED))
+                case Confirm(orders):
+                    self._results += [self._standing[order] for order in orders if order in self._held]
+                    self._held.difference_update(orders)
                 case Retry(job, reason) if reason and not self._another_attempt(job.order):
                     self._results.append(Result(job.order, Measurement(Status.RETRY, reason=reason)))
                 case Retry(job) if job.order.kind is not Kind.PROBE:
                     self._ready.appendleft(job)
                 case Invalidate(orders, reason):
-                    for order in filter(self._standing.__contains__, orders):
-                        self._standing.remove(order)
-                        self._results.append(Result(order, Measurement(Status.RETRY, reason=reason)))
-                        if self._another_attempt(order):
-                            self._request(order)
+                    self._invalidate(orders, reason)
+                case Inspect(gpu):
+                    self._workers[gpu].inspect()
+                case Avoid():
+                    self._avoid(*decision)
                 case Retire(gpu, reason):
-                    (worker := self._workers.pop(gpu)).close()
+                    worker = self._dismiss(gpu)
                     if not self._workers:
                         raise TuneError(f"GPU {gpu}, {worker.info.name}, cannot be used: {reason}")
                     self._say(f"GPU {gpu} is retired, and the others go on: {reason}")
-                    self._apply([*map(Retry, reversed(worker.queue)), *self._drift.left(gpu)])
                 case Say(message):
                     self._say(message)
+
+    def _invalidate(self, orders: list[Order], reason: str) -> None:
+        self._held.difference_update(orders)
+        for order in orders:
+            if self._standing.pop(order, None):
+                self._results.append(Result(order, Measurement(Status.RETRY, reason=reason)))
+                if self._another_attempt(order):
+                    self._request(order)
+
+    def _avoid(self, gpu: int, reason: str, is_news: bool) -> None:
+        if spare := self._spare(gpu, self._workers):
+            self._say(f"{reason}; taking GPU {spare.info.index}")
+            self._dismiss(gpu)
+            self._workers[spare.info.index] = spare
+            self._faults.joined(spare.info.index, instead_of=gpu)
+            self._drift.joined(spare.info.index)
+        elif is_news:
+            self._say(f"{reason}; the others go on" if list(self._usable()) else f"waiting: {reason}")
+
+    def _dismiss(self, gpu: int) -> WorkerHandle:
+        (worker := self._workers.pop(gpu)).close()
+        self._apply([*map(Retry, reversed(worker.queue)), *self._drift.left(gpu)])
+        return worker
 
     def _another_attempt(self, order: Order) -> bool:
         self._spoilt[order] += 1

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from tuner.backends.base import DeviceError
 from tuner.engine.child import Child, Died
 from tuner.engine.jobs import Job, Kind, Setup
-from tuner.engine.worker import READY
+from tuner.engine.worker import DROPPED, INSPECT, READY, InUse
 from tuner.errors import TuneError
 from tuner.records import DeviceInfo, Measurement, Status
 
@@ -32,6 +32,23 @@ class Loss:
     uuid: str = ""
 
 
+@dataclass(frozen=True)
+class Contention:
+    """Another process is using the GPU. The worker has `dropped` its jobs, and names the `user` if the load lasts."""
+
+    dropped: list[Job]
+    user: str = ""
+    is_news: bool = False
+
+
+@dataclass(frozen=True)
+class Ready:
+    """The worker takes jobs, from now on or again."""
+
+
+Event = tuple[Job, Measurement] | Loss | Contention | Ready
+
+
 class WorkerHandle:
     def __init__(self, info: DeviceInfo, child: Child | None = None) -> None:
         self.info = info
@@ -43,6 +60,7 @@ class WorkerHandle:
         self.last_sent = 0.0
         self._former: Child | None = None
         self._has_setup, self._since = False, 0.0
+        self._waiting: InUse | None = None
         self._open(child)
 
     def tend(self, setup: Setup | None, strikes: int = 0) -> None:
@@ -62,7 +80,11 @@ class WorkerHandle:
         self.queue.append(job)
         self.child.send(job)
 
-    def receive(self) -> tuple[Job, Measurement] | Loss | None:
+    def inspect(self) -> None:
+        if self.child and self.ready:
+            self.child.send(INSPECT)
+
+    def receive(self) -> Event:
         assert self.child
         try:
             message = self.child.receive()
@@ -73,8 +95,13 @@ class WorkerHandle:
         if isinstance(message, TuneError):
             raise message
         if message == READY:
-            self.ready = True
-            return None
+            self.ready, self._waiting = True, None
+            return Ready()
+        if isinstance(message, InUse):
+            if not message.user:
+                self.child.send(DROPPED)
+            is_news, self._waiting = bool(message.user and self._waiting == InUse()), message
+            return Contention(self._halt(), message.user, is_news)
         if self.queue[0].order.kind is Kind.PROBE and message.status is not Status.OK:
             return self._lose(Status.FAULT, message.reason)  # It passed before, so something is amiss with the GPU.
         job, now = self.queue.popleft(), time.monotonic()
@@ -84,7 +111,7 @@ class WorkerHandle:
         return job, dataclasses.replace(message, gpu=self.info.uuid, derived=derived, resources=resources)
 
     def overdue(self, timeout: float) -> Loss | None:
-        if not self.child or not (self.queue if self.ready else self._has_setup):
+        if not self.child or self._waiting or not (self.queue if self.ready else self._has_setup):
             return None
         limit = timeout if self.ready else _SETUP_TIMEOUT
         if time.monotonic() - self._since <= limit or self.child.poll():
@@ -101,9 +128,13 @@ class WorkerHandle:
         self._has_setup, self._since = False, time.monotonic()
         self.child.send(self.info)
 
-    def _lose(self, status: Status, reason: str, killed: bool = False) -> Loss:
-        jobs, self._former, self.ready, self._since = list(self.queue), self.child, False, time.monotonic()
+    def _halt(self) -> list[Job]:
+        jobs, self.ready, self._since = list(self.queue), False, time.monotonic()
         self.queue.clear()
+        return jobs
+
+    def _lose(self, status: Status, reason: str, killed: bool = False) -> Loss:
+        jobs, self._former, self._waiting = self._halt(), self.child, None
         self.close()
         return Loss(status, reason, jobs[0] if jobs else None, jobs[1:], killed, self.info.uuid)
 

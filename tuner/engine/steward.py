@@ -4,12 +4,15 @@ import dataclasses
 import math
 from collections.abc import Iterable, Iterator
 
-from tuner.engine.decisions import Decision, Invalidate, Say
+from tuner.engine.decisions import Avoid, Confirm, Decision, Hold, Inspect, Invalidate, Retry, Say
 from tuner.engine.jobs import Job, Kind, Order
+from tuner.engine.station import Contention
 from tuner.engine.watch import Watch
 
 _CANDIDATES = 8
 """The reference is the fastest of the first configurations to pass, so that probes cost little."""
+_INSPECTION_SECONDS = 1.0
+_ROUGHLY = 1.25
 
 
 class DriftPolicy:
@@ -18,6 +21,7 @@ class DriftPolicy:
         self._reference: Job | None = None
         self._openings: dict[int, tuple[float, Job]] = {}
         self._reported: set[int] = set()
+        self._inspected: dict[int, float] = {}
         self.candidates: list[tuple[float, Job]] = []
         """Probes of the first configurations to pass, each with its time."""
 
@@ -40,12 +44,32 @@ class DriftPolicy:
                     self._openings.setdefault(gpu, (time_ms, _probe_of(job)))
             if self._watched and self.candidates:
                 self.watches[gpu].unconfirmed.append(job.order)
+                yield Hold(job.order)
         elif gpu in self._openings and job is self._openings[gpu][1]:
             yield _invalidate(self.watches[gpu].repeated(self._openings.pop(gpu)[0], time_ms), gpu)
         elif self._watched and job is self._reference:
             yield from self._paced(gpu, time_ms, now)
 
+    def contended(self, gpu: int, contention: Contention) -> Iterator[Decision]:
+        watch = self.watches[gpu]
+        suspects, watch.unconfirmed = watch.unconfirmed, []
+        yield from map(Retry, reversed(contention.dropped))
+        yield _invalidate(suspects, gpu)
+        if contention.user:
+            watch.in_use, watch.disturbed_since = True, None  # Time spent waiting must not count as throttled.
+            yield Avoid(gpu, f"GPU {gpu} is in use by {contention.user}", contention.is_news)
+
+    def ready(self, gpu: int) -> Iterator[Decision]:
+        watch = self.watches[gpu]
+        if watch.in_use:
+            watch.in_use = watch.sidelined = False
+            yield Say(f"GPU {gpu} is free again")
+
+    def joined(self, gpu: int) -> None:
+        self.watches[gpu] = Watch()
+
     def left(self, gpu: int) -> Iterator[Decision]:
+        self._openings.pop(gpu, None)
         yield Invalidate(self.watches.pop(gpu).unconfirmed, f"GPU {gpu} was failing")
 
     def _fastest(self) -> Job:
@@ -53,7 +77,14 @@ class DriftPolicy:
 
     def _paced(self, gpu: int, time_ms: float, now: float) -> Iterator[Decision]:
         watch, usual = self.watches[gpu], self.watches[gpu].pace
-        yield _invalidate(watch.probed(time_ms, now, self._rival(gpu)), gpu)
+        recent, suspects = watch.unconfirmed, watch.probed(time_ms, now, self._rival(gpu))
+        # The first probe has no pace to go by, only the reference's time in the search, which is a rough one.
+        late = usual == math.inf and time_ms > _ROUGHLY * min(first_ms for first_ms, _ in self.candidates)
+        yield _invalidate(suspects := [*suspects, *recent] if late else suspects, gpu)
+        yield Confirm([order for order in recent if order not in suspects])
+        if (late or watch.disturbed) and now - self._inspected.get(gpu, -math.inf) >= _INSPECTION_SECONDS:
+            self._inspected[gpu] = now
+            yield Inspect(gpu)
         if watch.pace > usual:
             yield Say(f"GPU {gpu} has stayed {watch.pace / usual - 1:.0%} slower than it was; going on at that pace")
         for each, watch in self.watches.items():
@@ -64,7 +95,7 @@ class DriftPolicy:
 
     def _rival(self, gpu: int) -> float:
         others = (watch for each, watch in self.watches.items() if each != gpu)
-        return min((watch.pace for watch in others if not watch.disturbed), default=math.inf)
+        return min((watch.pace for watch in others if not (watch.disturbed or watch.in_use)), default=math.inf)
 
 
 def _invalidate(orders: list[Order], gpu: int) -> Invalidate:

@@ -8,7 +8,8 @@ PATIENCE = 5.0
 """Seconds to wait for a disturbance to pass. Then the GPU is sidelined or, if no other is faster, goes on slowly."""
 _INTERVAL = 0.25
 _INTERVAL_WHILE_SIDELINED = 1.0
-_COST_SHARE = 0.005
+_COST_SHARE, _MOST_COST_SHARE, _LONG_INTERVAL = 0.005, 0.02, 2.0
+"""Probes take the greater share where the interval would be long, since a stopped run loses what is unconfirmed."""
 _TOLERANCE, _MAX_TOLERANCE = 0.05, 0.2
 _BETWEEN_CARDS = 0.15
 """Sound cards of one model differ by less."""
@@ -26,6 +27,8 @@ class Watch:
         self.disturbed_since: float | None = None
         self.sidelined = False
         """Whether it has stayed slower than another GPU, so that nothing should wait for it."""
+        self.in_use = False
+        """Whether its worker is waiting for another process."""
         self._confirmed: list[tuple[float, list[Order]]] = []
         self._tolerance = _TOLERANCE
         self._next_probe = -math.inf
@@ -33,6 +36,10 @@ class Watch:
     @property
     def disturbed(self) -> bool:
         return self.disturbed_since is not None
+
+    @property
+    def usable(self) -> bool:
+        return not (self.sidelined or self.in_use)
 
     def due(self, now: float) -> bool:
         return now >= self._next_probe and (bool(self.unconfirmed) or self.disturbed or self.pace == math.inf)
@@ -52,7 +59,8 @@ class Watch:
             self._confirmed = [each for each in self._confirmed if not self._slower(each[0], time_ms)]
         self._confirmed.append((time_ms, recent))
         self.pace, self.disturbed_since, self.sidelined = min(self.pace, time_ms), None, False
-        self._next_probe = now + max(_INTERVAL, time_ms / 1000 / _COST_SHARE)
+        interval = min(time_ms / 1000 / _COST_SHARE, _LONG_INTERVAL + time_ms / 1000 / _MOST_COST_SHARE)
+        self._next_probe = now + max(_INTERVAL, interval)
         return suspects
 
     def repeated(self, first_ms: float, time_ms: float) -> list[Order]:

@@ -1,20 +1,27 @@
 """The process that owns one device.
 
-It is sent a `Survey` if it was started early, then a `DeviceInfo` to open, then a `Setup`, then jobs.
+It is sent a `Survey` if it was started early, then a `DeviceInfo` to open, then a `Setup`, then jobs. When another
+process uses the GPU it sends `InUse`, ignores all up to the answer, `DROPPED`, and sends `READY` once the GPU is free.
 """
 
 import importlib
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tuner import backends
 from tuner.backends.base import DeviceError
 from tuner.engine.child import Send
-from tuner.records import Measurement, Status
+from tuner.engine.jobs import Bench, Job, Kind
+from tuner.records import DeviceInfo, Measurement, Status
 
-READY = "ready"
+if TYPE_CHECKING:
+    from tuner.engine.contention import Lookout
+
+READY, DROPPED = "ready", "dropped"
+INSPECT = "inspect"
+"""Has the worker find out whether it is another process that slows its GPU."""
 RECOVERABLE = {
     Status.RESOURCE: "the launch was refused, as it is for too many threads, blocks, registers or bytes of LDS",
     Status.COMPILE: "error: the compiled kernel cannot be loaded",
@@ -29,6 +36,12 @@ class Survey:
     """Without an answer, its use is to start the driver ahead of need."""
 
 
+@dataclass(frozen=True)
+class InUse:
+    user: str = ""
+    """Empty at first, when the load may yet pass in a moment."""
+
+
 def serve(messages: Iterator[Any], send: Send) -> None:
     info = next(messages)
     if isinstance(info, Survey):
@@ -39,12 +52,46 @@ def serve(messages: Iterator[Any], send: Send) -> None:
         threading.Thread(target=importlib.import_module, args=["tuner.engine.bench"], daemon=True).start()
         info = next(messages)
     device = None if info.backend == "replay" else backends.load(info.backend).open_device(info.index)
-    bench = next(messages).bench(device, info)
+    setup = next(messages)
+    lookout = _lookout(device, info, setup) if info.is_gpu else None
+
+    def give_way(doubted: bool = False) -> None:
+        assert lookout
+        send(InUse())
+        for _ in iter(messages.__next__, DROPPED):
+            pass
+        for user in lookout.wait(doubted):
+            send(InUse(user))
+
+    if lookout and (lookout.interrupted() or lookout.suspicious()):
+        give_way()
+    bench = setup.bench(device, info)
     send(READY)
     for job in messages:
-        try:
-            send(bench.measure(job))
-        except DeviceError as error:
-            if error.status not in RECOVERABLE:
-                raise
-            send(Measurement(error.status, reason=f"{RECOVERABLE[error.status]}: {error}"))
+        if job == INSPECT:
+            if not (lookout and lookout.suspicious()):
+                continue
+        else:
+            measurement = _measure(bench, job)
+            timed = measurement.status is Status.OK  # A wrong answer must stand: the load may have exposed a race.
+            if not (lookout and timed and lookout.interrupted(surely=job.order.kind is Kind.PROBE)):
+                send(measurement)
+                continue
+        give_way(doubted=job == INSPECT)
+        send(READY)
+
+
+def _measure(bench: Bench, job: Job) -> Measurement:
+    try:
+        return bench.measure(job)
+    except DeviceError as error:
+        if error.status not in RECOVERABLE:
+            raise
+        return Measurement(error.status, reason=f"{RECOVERABLE[error.status]}: {error}")
+
+
+def _lookout(device: Any, info: DeviceInfo, setup: Any) -> "Lookout":
+    from tuner.engine.contention import Lookout  # These import NumPy.
+    from tuner.engine.harness import Harness
+
+    return Lookout(Harness(device, info, setup.harness))

@@ -12,7 +12,7 @@ from tuner.engine.child import readable
 from tuner.engine.crew import Crew
 from tuner.engine.jobs import Job, Order, Result
 from tuner.engine.rig import POLL_SECONDS
-from tuner.engine.station import Loss, WorkerHandle
+from tuner.engine.station import Contention, Loss, WorkerHandle
 from tuner.engine.supply import KernelSupply
 from tuner.errors import TuneError
 from tuner.files import SECTIONS
@@ -26,6 +26,7 @@ from tuner.tasks.conduct import stopping_on_signals
 _SAMPLE_SECONDS = 1.0
 _HANG_SECONDS = 60
 _SLOWDOWN = 0.05
+_GiveWay = Callable[["_Burner", Contention], None]
 
 
 @dataclass
@@ -44,16 +45,19 @@ class _Burner:
     def __post_init__(self) -> None:
         self._sensors = open_sensors(self.worker.info)
 
-    def attend(self, job: Job) -> None:
+    def attend(self, job: Job, give_way: _GiveWay) -> None:
         worker = self.worker
         while not self.fault:
             event = worker.receive() if worker.child and worker.child.poll() else worker.overdue(_HANG_SECONDS)
             if isinstance(event, Loss):
                 self.fault = event.reason
-            elif event and event[1].status is Status.OK:
+            elif isinstance(event, Contention):
+                give_way(self, event)
+                return
+            elif isinstance(event, tuple) and event[1].status is Status.OK:
                 self.launches += 1
                 self.work, self.busy_ms = self.work + event[1].work, self.busy_ms + event[1].time_ms
-            elif event:
+            elif isinstance(event, tuple):
                 self.launches, self.wrong = self.launches + 1, self.wrong + 1
             elif worker.ready and len(worker.queue) < 2:
                 worker.send(job)
@@ -119,13 +123,27 @@ def burn(
         problem = Problem(load_section(SECTIONS / "common" / "burn.toml"), crew.candidates[0])
         crew.compiler()
         supply = KernelSupply(problem, crew.pool)
-        workers = [WorkerHandle(info, crew.worker()) for info in crew.claim(monitor.say, monitor.cancelled.is_set)]
-        burners = [_Burner(stack.enter_context(contextlib.closing(worker))) for worker in workers]
+
+        def burner_of(worker: WorkerHandle) -> _Burner:
+            return _Burner(stack.enter_context(contextlib.closing(worker)))
+
+        def give_way(burner: _Burner, contention: Contention) -> None:
+            gpu, using = burner.worker.info.index, [each.worker.info.index for each in burners]
+            if contention.user and not burner.launches and (spare := crew.spare(gpu, using)):
+                monitor.say(f"GPU {gpu} is in use by {contention.user}; taking GPU {spare.info.index}")
+                burner.worker.close()
+                burners[using.index(gpu)] = burner_of(spare)
+                spare.tend(supply.setup)
+            elif contention.is_news:
+                monitor.say(f"waiting: GPU {gpu} is in use by {contention.user}")
+
+        claimed = crew.claim(monitor.say, monitor.cancelled.is_set)
+        burners = [burner_of(WorkerHandle(info, crew.worker())) for info in claimed]
         job = _compiled(supply, Order(problem.baseline))
-        for worker in workers:
-            worker.tend(supply.setup)
+        for burner in burners:
+            burner.worker.tend(supply.setup)
         with stopping_on_signals(monitor, threading.Event()):
-            _hold(burners, job, length, monitor, on_sample)
+            _hold(burners, job, length, monitor, on_sample, give_way)
     return [burner.summary() for burner in burners]
 
 
@@ -139,7 +157,12 @@ def _compiled(supply: KernelSupply, order: Order) -> Job:
 
 
 def _hold(
-    burners: list[_Burner], job: Job, length: float, monitor: Monitor, on_sample: Callable[[list[Row]], None]
+    burners: list[_Burner],
+    job: Job,
+    length: float,
+    monitor: Monitor,
+    on_sample: Callable[[list[Row]], None],
+    give_way: _GiveWay,
 ) -> None:
     began, sampled = None, 0.0
     while sampled < length and not monitor.cancelled.is_set():
@@ -147,7 +170,7 @@ def _hold(
             return
         readable(children, POLL_SECONDS)
         for burner in burners:
-            burner.attend(job)
+            burner.attend(job, give_way)
         if all(burner.launches or burner.fault for burner in burners):
             began = began or time.monotonic()
             if (elapsed := time.monotonic() - began) >= min(sampled + _SAMPLE_SECONDS, length):
