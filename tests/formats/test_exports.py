@@ -38,6 +38,13 @@ def test_a_compiler_takes_the_header_and_the_flags(name, flags):
     subprocess.run(["c++", "-fsyntax-only", *flags, "-x", "c++", "-"], input=program, text=True, check=True)
 
 
+@pytest.mark.parametrize(("name", "flags"), [("best.h", ["-include", "best.h"]), ("best.flags", ["@best.flags"])])
+def test_a_whole_float_stays_a_float(name, flags):
+    study(trials=[Trial(0, (2.0,), TRIALS[0].measurement)], names=("BS",)).export(name)
+    program = "static_assert(1 / BS == 0.5);"
+    subprocess.run(["c++", "-fsyntax-only", *flags, "-x", "c++", "-"], input=program, text=True, check=True)
+
+
 def test_json():
     study().export("best.json")
     best = json.loads(Path("best.json").read_text())

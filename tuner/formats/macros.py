@@ -70,7 +70,7 @@ def _divide(header: Header, values: Mapping[str, Value]) -> tuple[dict[str, Valu
     """The values that were macros when measured, and the others. A replayed space may hold any text."""
     check_names(values)
     try:
-        values = {name: parse_value(value) for name, value in values.items()}
+        values = {name: parse_value(value) if isinstance(value, str) else value for name, value in values.items()}
     except ValueError as error:
         raise InputError(f"the winner cannot be written as macros: {error}; export it as JSON") from None
     check_pins(header, {name: [value] for name, value in values.items()})
