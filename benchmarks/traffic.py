@@ -15,10 +15,10 @@ import tempfile
 from pathlib import Path
 
 from tuner import api, backends
-from tuner.engine.bench import KernelSetup
 from tuner.engine.compiler import Build, Builder
 from tuner.engine.harness import harness_program
 from tuner.engine.jobs import Job, Kind, Order
+from tuner.engine.runner import KernelSetup
 from tuner.spec.section import load_section
 from tuner.tasks.tuning import chosen_spec, pose
 
@@ -28,17 +28,17 @@ TOLERANCE_PCT = 3
 
 
 def launch(mb, winners):
-    """Launch each winner as the finals do. This is the process that is profiled."""
+    """Launch each winner as it is timed. This is the process that is profiled."""
     info = backends.find_devices(None)[0]
     builder, device = Builder(info.arch), backends.load(info.backend).open_device(info.index)
-    harness = builder.build(Build(harness_program(), ()))
     for name, config in winners.items():
         section, config = load_section(name), tuple(config)
         problem = pose(section, chosen_spec(section, api.Options(mb=mb)), info)
-        bench = KernelSetup(problem.plan(), harness, None).bench(device, info)
+        harness, helper = Build(harness_program(problem.plan()), ()), Build(*problem.helper())
+        bench = KernelSetup(problem.plan(), builder.build(harness), builder.build(helper)).bench(device, info)
         variant = problem.variant(config)
         binary = builder.build(Build(problem.program, variant))
-        bench.measure(Job(Order(config, Kind.VISIT), problem.launch(config), variant, binary))
+        bench.measure(Job(Order(config, Kind.PROBE), problem.launch(config), variant, binary))
 
 
 def profile(mb, winners):

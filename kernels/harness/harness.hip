@@ -34,19 +34,26 @@ __global__ void checksum(const uint8_t* data, uint64_t size, uint32_t* total) {
         const tune::Vector v = tune::load<false>(data + 16 * index);
         sum += tune::word(v.x, index) + tune::word(v.y, ~index) + tune::word(v.z, 3 * index) + tune::word(v.w, 5 * index);
     });
-    tune::Share(size % 16).each([&](uint64_t back) { sum += tune::word(data[size - 1 - back], size + back); });
+#pragma unroll 1
+    for (uint64_t index = size / 16 * 16; index < size && !blockIdx.x && !threadIdx.x; ++index)
+        sum += tune::word(data[index], index);
     if (sum) atomicAdd(total, sum);
+}
+
+__device__ inline void copy_tail(uint8_t* target, const uint8_t* source, uint64_t size) {
+#pragma unroll 1
+    for (uint64_t index = size / 16 * 16; index < size; ++index) target[index] = source[index];
 }
 
 // Makes `copies` copies of `size` bytes, `stride` bytes apart.
 __global__ void replicate(uint8_t* target, const uint8_t* source, uint64_t size, uint64_t stride, uint32_t copies) {
-    tune::Share(size / 16).each([&](uint64_t index) {
-        const tune::Vector v = tune::load<false>(source + 16 * index);
-        for (uint32_t copy = 0; copy < copies; ++copy) tune::store<false>(target + copy * stride + 16 * index, v);
-    });
-    tune::Share(size % 16).each([&](uint64_t back) {
-        for (uint32_t copy = 0; copy < copies; ++copy) target[copy * stride + size - 1 - back] = source[size - 1 - back];
-    });
+#pragma unroll 1
+    for (; copies; --copies, target += stride) {
+        tune::Share(size / 16).each([&](uint64_t index) {
+            tune::store<false>(target + 16 * index, tune::load<false>(source + 16 * index));
+        });
+        if (!blockIdx.x && !threadIdx.x) copy_tail(target, source, size);
+    }
 }
 
 // The elements that differ. All zeros mean none, so `first` holds an index's complement.
@@ -64,32 +71,21 @@ struct Mismatch {
     }
 };
 
-// As an unsigned number in the same order.
-__device__ inline uint64_t integer_at(const uint8_t* data, uint32_t width, uint32_t is_signed) {
-    uint64_t value = 0;
-    for (uint32_t byte = 0; byte < width; ++byte) value |= uint64_t(data[byte]) << 8 * byte;
-    return value ^ uint64_t(is_signed) << (8 * width - 1);
-}
-
-__global__ void compare_equal(const uint8_t* found, const uint8_t* expected, uint64_t count, uint32_t width,
-                              uint32_t is_signed, Mismatch* all) {
-    Mismatch own = {};
-    const uint64_t lanes = 16 / width, vectors = count / lanes;
-    const auto compare = [&](uint64_t index) {
-        const uint64_t a = integer_at(found + index * width, width, is_signed);
-        const uint64_t b = integer_at(expected + index * width, width, is_signed);
-        if (a != b) own.note(index, a < b ? b - a : a - b);
-    };
+template <class T> __global__ void compare_equal(const T* found, const T* expected, uint64_t count, Mismatch* all) {
+    constexpr uint64_t lanes = 16 / sizeof(T);
+    const tune::Share share((count + lanes - 1) / lanes);
     uint32_t difference = 0;
-    tune::Share(vectors).each([&](uint64_t index) {
-        const tune::Vector a = tune::load<false>(found + 16 * index), b = tune::load<false>(expected + 16 * index);
+    share.each([&](uint64_t index) {  // The last vector may run over the end, and then only costs a closer look.
+        const tune::Vector a = tune::load<false>(found + lanes * index), b = tune::load<false>(expected + lanes * index);
         difference |= (a.x ^ b.x) | (a.y ^ b.y) | (a.z ^ b.z) | (a.w ^ b.w);
     });
-    const tune::Share share(vectors);
-    for (uint64_t index = share.first; difference && index < share.end; index += share.step)
-        for (uint64_t lane = 0; lane < lanes; ++lane) compare(index * lanes + lane);
-    if (!blockIdx.x && !threadIdx.x)
-        for (uint64_t index = vectors * lanes; index < count; ++index) compare(index);
+    Mismatch own = {};
+    for (uint64_t vector = share.first; difference && vector < share.end; vector += share.step)
+#pragma unroll 1
+        for (uint64_t index = lanes * vector; index < lanes * (vector + 1) && index < count; ++index) {
+            const T a = found[index], b = expected[index];
+            if (a != b) own.note(index, a < b ? uint64_t(b) - uint64_t(a) : uint64_t(a) - uint64_t(b));
+        }
     own.add_to(all);
 }
 

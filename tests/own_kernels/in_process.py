@@ -14,14 +14,15 @@ from tuner.spec.problem import Problem
 @functools.cache
 def host():
     builder = Builder("cpu")
-    return builder, cpu.CpuDevice(), cpu.devices()[0], builder.build(Build(harness_program(), ()))
+    return builder, cpu.CpuDevice(), cpu.devices()[0]
 
 
 def measured(kernel):
     """Each configuration's measurement."""
-    builder, device, info, harness = host()
+    builder, device, info = host()
     problem = Problem(kernel.section(), info)
     helper = problem.helper() and builder.build(Build(*problem.helper()))
+    harness = builder.build(Build(harness_program(problem.plan()), ()))
     bench, found = KernelSetup(problem.plan(), harness, helper).bench(device, info), {}
     for config in problem.space.configs(problem.space.points):
         binary = builder.build(Build(problem.program, variant := problem.variant(config)))

@@ -16,6 +16,8 @@ Addresses = Mapping[str, int]
 Sizes = Mapping[str, int]
 
 _ALIGNMENT = 512
+_WITHOUT_A_GRAPH = 12
+"""So many launches can be enqueued while the device is held."""
 
 
 class Batches:
@@ -25,15 +27,20 @@ class Batches:
         self._arena = self._arena_size = 0
 
     @contextlib.contextmanager
-    def span(self, launch: Callable[[Addresses], Enqueue], sizes: Sizes, count: int, cold: bool) -> Iterator[Span]:
+    def span(
+        self, launch: Callable[[Addresses], Enqueue], sizes: Sizes, count: int, cold: bool, graphs: bool = True
+    ) -> Iterator[Span]:
         """About `count` launches. `launch` makes one for buffers at some addresses, of which it uses these `sizes`."""
         in_place = {name: sizes[name] for name in self._buffers.having("inout")}
         own, restore = launch(self._buffers.addresses), functools.partial(self._buffers.restore, sizes)
-        with contextlib.ExitStack() as graphs:
+        count = count if graphs else min(count, _WITHOUT_A_GRAPH)
+        with contextlib.ExitStack() as stack:
 
             def graph(steps: Sequence[Enqueue]) -> Enqueue:
+                if not graphs:
+                    return functools.partial(_in_turn, steps)
                 captured = self._device.capture(steps)
-                graphs.callback(self._device.discard, captured)
+                stack.callback(self._device.discard, captured)
                 return functools.partial(self._device.replay, captured)
 
             if cold and sizes:
@@ -89,6 +96,11 @@ class Batches:
 
     def _copy(self, target: int, source: int, size: int, count: int) -> None:
         self._harness.run("replicate", target, source, size, _aligned(size), count, items=-(-size // 16))
+
+
+def _in_turn(steps: Sequence[Enqueue]) -> None:
+    for step in steps:
+        step()
 
 
 def _aligned(size: int) -> int:

@@ -6,13 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuner.engine.buffers import DeviceBuffer
-from tuner.engine.harness import Harness
+from tuner.engine.harness import Harness, comparer
 from tuner.engine.tolerance import Tolerance, widened
 
 MISMATCH_WORDS = 3
 """The 64-bit words of the harness's `Mismatch`."""
 _INDEX_MASK = 2**40 - 1
-_C_TYPES = {"float16": "Half", "float32": "float", "float64": "double"}
 
 
 class Comparison:
@@ -29,14 +28,9 @@ class Comparison:
         self.is_constant = right.size > 1 and bool(right[0] == right[-1] and (right == right[0]).all())
 
     def enqueue(self, mismatch: int) -> None:
-        dtype, arrays = self._found.dtype, (self._found.address, self._right, self._count)
-        if dtype.name in _C_TYPES:
-            kernel = f"compare_close<{_C_TYPES[dtype.name]}>"
-            self._harness.run(
-                kernel, *arrays, self._rtol, self._atol, self._atols or self._right, self._atols > 0, mismatch
-            )
-        else:
-            self._harness.run("compare_equal", *arrays, dtype.itemsize, dtype.kind == "i", mismatch)
+        dtype, atols = self._found.dtype, (self._atols or self._right, self._atols > 0)
+        tolerance = (self._rtol, self._atol, *atols) if dtype.kind == "f" else ()
+        self._harness.run(comparer(dtype.name), self._found.address, self._right, self._count, *tolerance, mismatch)
 
     def describe(self, count: int, first: int, worst: int) -> str:
         first, worst = ~first & _INDEX_MASK, worst & _INDEX_MASK
@@ -63,6 +57,6 @@ class Comparison:
         return np.frombuffer(self._harness.device.download(address + index * dtype.itemsize, dtype.itemsize), dtype)[0]
 
     def _upload(self, array: NDArray[Any]) -> int:
-        address = self._harness.device.allocate(array.nbytes)
+        address = self._harness.device.allocate(array.nbytes + 15)  # It is read in whole vectors.
         self._harness.device.upload(address, array.tobytes())
         return address

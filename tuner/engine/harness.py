@@ -7,7 +7,7 @@ from typing import Any
 from tuner.backends.base import Binary, Device, Shape
 from tuner.files import KERNELS
 from tuner.records import DeviceInfo
-from tuner.spec.plan import Call, Program
+from tuner.spec.plan import Call, CheckKind, Plan, Program
 from tuner.spec.source import read_source
 
 _LAYOUTS = {
@@ -15,24 +15,35 @@ _LAYOUTS = {
     "poison_guards": "PQQI",
     "check_guards": "PQQIP",
     "checksum": "PQP",
-    "compare_equal": "PPQIIP",
-    "compare_close<Half>": "PPQddPIP",
-    "compare_close<float>": "PPQddPIP",
-    "compare_close<double>": "PPQddPIP",
     "replicate": "PPQQI",
     "flush": "PQI",
     "hold": "Q",
+    "compare_equal": "PPQP",
+    "compare_close": "PPQddPIP",
 }
+_FLOATS = {"float16": "Half", "float32": "float", "float64": "double"}
 
 
-def harness_program() -> Program:
-    return Program(read_source(KERNELS / "harness" / "harness.hip"), list(_LAYOUTS))
+def comparer(type_name: str) -> str:
+    """The kernel that compares outputs of this type."""
+    return f"compare_close<{_FLOATS[type_name]}>" if type_name in _FLOATS else f"compare_equal<{type_name}_t>"
+
+
+def harness_program(plan: Plan) -> Program:
+    return Program(read_source(KERNELS / "harness" / "harness.hip"), _entries(plan))
+
+
+def _entries(plan: Plan) -> list[str]:
+    """Only the comparisons that the plan needs, since a search waits for this compile."""
+    compared = plan.check not in (CheckKind.NONE, CheckKind.KERNEL)
+    types = sorted({buffer.type for buffer in plan.buffers if compared and buffer.role != "in"})
+    return [*(name for name in _LAYOUTS if not name.startswith("compare")), *map(comparer, types)]
 
 
 class Harness:
-    def __init__(self, device: Device, info: DeviceInfo, binary: Binary) -> None:
+    def __init__(self, device: Device, info: DeviceInfo, binary: Binary, plan: Plan) -> None:
         self.device, self.info = device, info
-        self._kernels = dict(zip(_LAYOUTS, device.load(binary).kernels, strict=True))
+        self._kernels = dict(zip(_entries(plan), device.load(binary).kernels, strict=True))
 
     def run(self, name: str, *arguments: float, items: int | None = None) -> None:
         """Launch a harness kernel over the whole device, or over enough of it for so many `items`."""
@@ -40,7 +51,7 @@ class Harness:
         if items is not None:
             blocks = min(blocks, -(-items // 256)) if self.info.is_gpu else 1
         shape = Shape((blocks, 1, 1), (threads, 1, 1))
-        self.device.launch(self._kernels[name], shape, struct.pack(_LAYOUTS[name], *arguments))
+        self.device.launch(self._kernels[name], shape, struct.pack(_LAYOUTS[name.partition("<")[0]], *arguments))
 
     def call(self, kernel: Any, call: Call, addresses: Mapping[str, int], *pointers: int) -> None:
         """Launch a section's kernel, with any further `pointers` as its last arguments."""

@@ -4,7 +4,8 @@ import dataclasses
 import time
 from typing import Any
 
-from tuner.records import Config, Measurement, Progress, Record, Status, Trial
+from tuner.engine.timer import SHORT_MS
+from tuner.records import METHOD, Config, Measurement, Progress, Record, Status, Trial
 from tuner.store.writer import Writer
 
 
@@ -13,8 +14,7 @@ class Ledger:
         self.header, self.progress, self.trials = record.header, record.progress, list(record.trials)
         self.numbers = {trial.config: trial.number for trial in self.trials}
         self.failed = sum(trial.measurement.status.failed for trial in self.trials)
-        passed = (trial.measurement.cost for trial in self.trials if trial.measurement.status is Status.OK)
-        self.best_cost = min(passed, default=None)
+        self.best_cost = self._least_cost()
         """The least cost ever seen, to show while the search runs."""
         self._writer = writer
         self._began = time.monotonic() - max([record.progress.elapsed, *(trial.elapsed for trial in self.trials)])
@@ -40,7 +40,24 @@ class Ledger:
             self.best_cost = min(measurement.cost, self.best_cost or measurement.cost)
         self._writer.put(self.trials[number])
 
+    def renew(self) -> None:
+        """Have a study of an earlier `METHOD` hold its finals again, and time anew what it timed too long."""
+        if self.progress.method == METHOD:
+            return
+        for trial in [trial for trial in self.trials if trial.measurement.status is Status.OK]:
+            found = trial.measurement
+            if self.header.swept or (self.header.device.is_gpu and found.time_ms < SHORT_MS):
+                found = dataclasses.replace(found, status=Status.RETRY, reason="it was measured under earlier rules")
+            if trial.final or found is not trial.measurement:
+                self.enter(trial.config, found)
+        self.best_cost = self._least_cost()
+        self.update(method=METHOD, yardstick=None)
+
     def update(self, **changes: Any) -> None:
         progress: Progress = dataclasses.replace(self.progress, elapsed=self.elapsed, updated=time.time(), **changes)
         self.progress = progress
         self._writer.put(progress)
+
+    def _least_cost(self) -> float | None:
+        passed = (trial.measurement.cost for trial in self.trials if trial.measurement.status is Status.OK)
+        return min(passed, default=None)

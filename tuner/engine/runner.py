@@ -39,7 +39,7 @@ class KernelRunner(Runner):
     timer: DeviceTimer
 
     def __init__(self, setup: KernelSetup, device: Device, info: DeviceInfo) -> None:
-        plan, harness = setup.plan, Harness(device, info, setup.harness)
+        plan, harness = setup.plan, Harness(device, info, setup.harness, setup.plan)
         if plan.unfilled_in_check:
             raise WeakCheck(f"the check would pass wrong kernels: {plan.unfilled_in_check}")
         super().__init__(DeviceTimer(harness, plan.cold))
@@ -62,6 +62,7 @@ class KernelRunner(Runner):
         self.timer.expect(sum(launch.sizes.values()), written)
         self._kernel = self._load(payload)
         self.work, self.checks_timed_runs = launch.work, launch.checked == launch.timed
+        self._graphs = True
         self._timed: Callable[[Addresses], Enqueue] = functools.partial(self._enqueuer, launch.timed)
 
     def reset(self, turn: int) -> None:
@@ -83,7 +84,7 @@ class KernelRunner(Runner):
         return Span(self._timed(self._buffers.addresses), functools.partial(self._buffers.restore, self._launch.sizes))
 
     def batch(self, count: int) -> contextlib.AbstractContextManager[Span]:
-        return self._batches.span(self._timed, self._launch.sizes, count, self.timer.flushing)
+        return self._batches.span(self._timed, self._launch.sizes, count, self.timer.flushing, self._graphs)
 
     def repair(self) -> bool:
         return self._verifier.repair_inputs()
@@ -109,6 +110,7 @@ class KernelRunner(Runner):
                 lambda at: functools.partial(device.copy, at[first] + half, at[first], half),
                 2 * half,
             )
+        self._graphs = False  # In a graph, the driver's copies are slower.
         if not self.work:
             raise DeviceError("the buffer is too small to copy", Status.RESOURCE)
         yield

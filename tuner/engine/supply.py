@@ -59,13 +59,14 @@ class KernelSupply:
             if problem.check and not in_check
             else ""
         )
-        pool.submit((self, "harness"), Build(harness_program(), ()))
+        plan = problem.plan()
+        pool.submit((self, "harness"), Build(harness_program(plan), ()))
         if helper:
             pool.submit((self, "helper"), Build(*helper))
         else:
             self._parts["helper"] = None
         self._plan = dataclasses.replace(
-            problem.plan(), stateful=is_stateful(problem.program.source), unfilled=in_kernel, unfilled_in_check=in_check
+            plan, stateful=is_stateful(problem.program.source), unfilled=in_kernel, unfilled_in_check=in_check
         )
 
     @property
