@@ -77,6 +77,12 @@ def test_a_run_that_ends_between_two_probes_ranks_nothing_since_the_first(machin
     assert any(trial.measurement.status is Status.RETRY for trial in study.record.trials)
 
 
+def test_a_free_gpu_is_taken_in_place_of_one_that_is_in_use(machine):
+    machine.set(0, 1, **LOAD)
+    assert_sound(tune(script := Script()))
+    assert (script.said[0], machine.used()) == (f"{NAMED}; taking GPU 1", {2})
+
+
 def test_the_other_gpus_go_on_without_one_that_is_in_use(machine):
     machine.set(0, **LOAD)
     machine.set(1, pause_ms=100)

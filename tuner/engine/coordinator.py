@@ -60,6 +60,7 @@ class Coordinator:
         """Submitted, and not yet in the ledger."""
         self._owed: set[Config] = set()
         """In the ledger, and to be measured again even if the search ends."""
+        self._told: dict[Config, Measurement] = {}
         self._has_measured = False
         self._failures: list[Measurement] = []
 
@@ -159,7 +160,9 @@ class Coordinator:
             self._owed.add(config)
         else:
             self._owed.discard(config)
-            self._search.tell(config, _cost(measurement, self._rig.slowdowns()))
+            if self._told.get(config) != measurement:  # A result comes a second time when it is confirmed.
+                self._told[config] = measurement
+                self._search.tell(config, _cost(measurement, self._rig.slowdowns()))
         if measurement.status.failed and len(self._failures) < _ALIKE:
             self._failures.append(measurement)
 

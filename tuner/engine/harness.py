@@ -33,17 +33,17 @@ def harness_program(plan: Plan) -> Program:
     return Program(read_source(KERNELS / "harness" / "harness.hip"), _entries(plan))
 
 
-def _entries(plan: Plan) -> list[str]:
+def _entries(plan: Plan | None) -> list[str]:
     """Only the comparisons that the plan needs, since a search waits for this compile."""
-    compared = plan.check not in (CheckKind.NONE, CheckKind.KERNEL)
-    types = sorted({buffer.type for buffer in plan.buffers if compared and buffer.role != "in"})
+    compared = plan.buffers if plan and plan.check not in (CheckKind.NONE, CheckKind.KERNEL) else ()
+    types = sorted({buffer.type for buffer in compared if buffer.role != "in"})
     return [*(name for name in _LAYOUTS if not name.startswith("compare")), *map(comparer, types)]
 
 
 class Harness:
-    def __init__(self, device: Device, info: DeviceInfo, binary: Binary, plan: Plan) -> None:
+    def __init__(self, device: Device, info: DeviceInfo, binary: Binary, plan: Plan | None = None) -> None:
         self.device, self.info = device, info
-        self._kernels = dict(zip(_entries(plan), device.load(binary).kernels, strict=True))
+        self._kernels = dict(zip(_entries(plan), device.load(binary).kernels, strict=bool(plan)))
 
     def run(self, name: str, *arguments: float, items: int | None = None) -> None:
         """Launch a harness kernel over the whole device, or over enough of it for so many `items`."""

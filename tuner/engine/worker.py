@@ -49,7 +49,7 @@ def serve(messages: Iterator[Any], send: Send) -> None:
         if info.answer:
             send(found)
         # Not sooner: NumPy loads the system's C++ library, which can be too old for ROCm's.
-        threading.Thread(target=importlib.import_module, args=["tuner.engine.bench"], daemon=True).start()
+        threading.Thread(target=importlib.import_module, args=["tuner.engine.runner"], daemon=True).start()
         info = next(messages)
     device = None if info.backend == "replay" else backends.load(info.backend).open_device(info.index)
     setup = next(messages)

@@ -41,7 +41,7 @@ def local_rig(
     crew: Crew, supply: KernelSupply, devices: list[DeviceInfo], options: Options, say: Callable[[str], None]
 ) -> LocalRig:
     stations = [Station(device, crew.worker()) for device in devices]
-    return LocalRig(stations, supply, say, options.duration("timeout"))
+    return LocalRig(stations, supply, say, options.duration("timeout"), crew.spare)
 
 
 def chosen_spec(section: Section, options: Options) -> Spec:
