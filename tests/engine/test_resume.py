@@ -141,7 +141,8 @@ def test_a_narrower_space_ranks_only_its_own_and_deletes_nothing():
     assert {row["p0"] for row in narrow.rows()} == {5}
     assert all(each.final for each in narrow.ranked[:10])
     assert f"--trial {narrow.best['trial']}" in narrow.render()
-    assert tuner.open_study("a.db").rows() == everything.rows()
+    assert tuner.open_study("a.db").rows() == narrow.rows()
+    assert tuner.replay("space.csv", study="a.db", sampler="grid").rows() == everything.rows()
 
 
 def test_results_of_another_source_are_neither_mixed_in_nor_deleted():

@@ -177,14 +177,15 @@ def test_what_a_reference_imports_or_reads_leaves_no_stale_verdict(project, chan
     Path("neighbour.py").write_text("STEP = 1")
     Path("step.txt").write_text("1")
     first, good = tuner.tune(project, arch="cpu"), Path(changed).read_text()
-    content = first.path.read_bytes()
     Path(changed).write_text(good.replace("1", "9"))
     for options in ({}, {"trials": 1}):
         with pytest.raises(tuner.TuneError, match="no longer passes: y differed"):
             tuner.tune(project, arch="cpu", **options)
+    with pytest.raises(tuner.TuneError, match="left every trial out"):
+        tuner.open_study(first.path).export("best.h")
     Path(changed).write_text(good)
     assert tuner.tune(project, arch="cpu").rows() == first.rows()
-    assert first.path.read_bytes() == content
+    assert tuner.open_study(first.path).rows() == first.rows()
 
 
 def test_a_sweep_leaves_no_stale_verdict(project):

@@ -28,7 +28,18 @@ def heading(record: Record) -> list[str]:
         *([] if replayed else [f"verified against {header.check}" if record.verified else "unverified"]),
         *([] if progress.state is State.FINISHED else ["unfinished"]),
     ]
-    return [f"{what}, replayed" if replayed else f"{what} on {header.device.model}", ", ".join(counts)]
+    return [
+        f"{what}, replayed" if replayed else f"{what} on {header.device.model}",
+        ", ".join(counts) + _left_out(record),
+    ]
+
+
+def _left_out(record: Record) -> str:
+    if not (outside := len(record.progress.outside)):
+        return ""
+    if outside == len(record.trials):
+        return "; the last run left them all out"
+    return f"; {outside:,} lie outside this space and are left out"
 
 
 def verdict(record: Record, ranked: Sequence[Trial]) -> str:

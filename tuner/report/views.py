@@ -10,7 +10,7 @@ import numpy as np
 
 from tuner.files import MB
 from tuner.records import Metric, Record, Trial, Value
-from tuner.report import charts, standing, summary
+from tuner.report import charts, summary
 from tuner.report.effects import Effect, effects, heat_data
 from tuner.report.rows import Failure, Row, column_names, group_failures, make_rows, ties
 
@@ -42,7 +42,7 @@ class View:
 
     @functools.cached_property
     def heading(self) -> list[str]:
-        return standing.heading(self.record)
+        return summary.heading(self.record)
 
     @property
     def winner(self) -> dict[str, Value]:

@@ -67,8 +67,13 @@ def conduct(assignment: Assignment, options: Options, monitor: Monitor) -> Study
                 contextlib.suppress(Cancelled),
                 contextlib.closing(assignment.open_rig()) as rig,
             ):
-                if doubted:
-                    verify_again(rig, doubted, path, monitor)
+                try:
+                    if doubted:
+                        verify_again(rig, doubted, path, monitor)
+                except TuneError:
+                    if not read_only:  # This run ranks nothing, so nor may an export.
+                        bring_forward(path, leaving_out(record, range(len(record.trials))), values)
+                    raise
                 if not done:
                     record = _run(assignment, rig, record, values, request, options, monitor)
     study = Study(path, record)
@@ -103,7 +108,7 @@ def doubted_leader(record: Record) -> Trial | None:
 
 
 def verify_again(rig: Rig, trial: Trial, path: Path, monitor: Monitor) -> None:
-    """The study is left as it is, since the change may be a mistake that is soon undone."""
+    """The trials are left as they are, since the change may be a mistake that is soon undone."""
     order = Order(trial.config)
     found = measure_all(rig, [order], monitor.cancelled.is_set)[order]
     if found.status is not Status.OK:

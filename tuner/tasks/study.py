@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from tuner.errors import InputError, TuneError, choose
 from tuner.records import LEADERS, Record, State, Trial, rank
-from tuner.report import standing, summary, table
+from tuner.report import summary, table
 from tuner.report.rows import Failure, Row, column_names, group_failures, make_rows
 from tuner.store.database import spill_path
 from tuner.store.reader import copy_studies, inside, list_studies, read_study
@@ -65,7 +65,7 @@ class Study:
         body = table.render(column_names(self.record.header), self.rows(top), format)
         if format.lower() != "table":
             return body
-        above = standing.heading(self.record)
+        above = summary.heading(self.record)
         below = ["Nothing is ranked."]
         if self.ranked and self.record.header.swept:
             below = [f"These are the points of a sweep over {self.record.header.swept}, which has no winner."]
@@ -158,7 +158,9 @@ class Study:
         if not self.record.trials:
             raise TuneError("nothing is ranked, as nothing has been measured")
         if not inside(self.record):
-            raise TuneError("the study has spent its budget outside this space; raise --trials or --time")
+            raise TuneError(
+                "the last run left every trial out; if they lie outside its space, raise --trials or --time"
+            )
         if not self.ranked:
             words = ["tune", "show", str(self.path), "--failed", *(["--name", self.name] if self.siblings() else [])]
             raise TuneError(f"nothing is ranked; `{shlex.join(words)}` gives the reasons")
