@@ -10,7 +10,7 @@ from common import new_folder, report
 import tuner
 
 SIZES = [(8, 4096), (256, 1024), (1024, 4096)]
-ROTATED = 200 * 2**20
+ROTATED, PLACES = 200 * 2**20, 5
 PARAMETERS = {"BLOCK": [32, 64, 128, 256, 512, 1024], "WIDTH": [1, 2, 4], "UNROLL": [1, 2, 4]}
 SOURCE = """
 struct __align__(4 * WIDTH) Pack { float at[WIDTH]; };
@@ -78,11 +78,18 @@ def compare(rows, columns, cache, seeds):
     )
     studies = [tuner.tune(kernel, seed=seed, study=new_folder() / "a.db") for seed in range(seeds)]
     copies = 1 if cache == "warm" else -(-ROTATED // (2 * x.nbytes))
-    arrays = [cupy.tile(cupy.asarray(each)[None], (copies, *[1] * each.ndim)) for each in (x, x, weight)]
-    sets = [[array[index] for array in arrays] for index in range(copies)]
+    # Where the buffers lie in memory moves a loop's time by up to 2%, so it is the median over several places.
+    places = [
+        [cupy.tile(cupy.asarray(each)[None], (copies, *[1] * each.ndim)) for each in (x, x, weight)]
+        for _ in range(PLACES)
+    ]
     cupy.cuda.Device().synchronize()
     configs = [(b, w, u) for b in PARAMETERS["BLOCK"] for w in PARAMETERS["WIDTH"] for u in PARAMETERS["UNROLL"]]
-    loop = {config: loop_us(config, sets) for config in configs}
+    passes = [
+        {config: loop_us(config, sets) for config in configs}
+        for sets in ([*zip(*each, strict=True)] for each in places)
+    ]
+    loop = {config: statistics.median(each[config] for each in passes) for config in configs}
     winners = [study.winner() for study in studies]
     ours, theirs = [1000 * each.measurement.time_ms for each in winners], [loop[each.config] for each in winners]
     worst = max(zip(ours, theirs, strict=True), key=lambda pair: abs(pair[0] - pair[1]))

@@ -83,7 +83,7 @@ class Coordinator:
                         self._ledger.enter(order.config, measurement)
         statuses = collections.Counter(trial.measurement.status for trial in inside())
         if statuses[Status.OK] and not statuses[Status.RETRY]:
-            self._ledger.update(state=State.FINISHED)
+            self._ledger.update(state=State.FINISHED, weak_check=False)
 
     def _conclude(self, outside: Collection[Config], yardstick: str | None) -> None:
         self._ledger.update(slowdowns={**self._ledger.progress.slowdowns, **self._rig.slowdowns()})

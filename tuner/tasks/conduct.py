@@ -18,9 +18,9 @@ from tuner.engine.jobs import Order
 from tuner.engine.ledger import Ledger
 from tuner.engine.local import LEAST_TIMEOUT
 from tuner.engine.rig import Rig, measure_all
-from tuner.errors import Cancelled, TuneError
+from tuner.errors import Cancelled, TuneError, WeakCheck
 from tuner.options import Monitor, Options, Snapshot
-from tuner.records import Header, Measurement, Progress, Record, State, Status, Trial, Value, rank
+from tuner.records import METHOD, Header, Measurement, Progress, Record, State, Status, Trial, Value, rank
 from tuner.spec.plan import CheckKind
 from tuner.spec.space import Space
 from tuner.store.codec import dump_header
@@ -60,6 +60,7 @@ def conduct(assignment: Assignment, options: Options, monitor: Monitor) -> Study
             raise TuneError(f"there is more to measure, but {path} or its folder is read-only")
         if not read_only:
             bring_forward(path, record, values)
+            done = done and is_current(record)
         doubted = doubted_leader(record)
         if doubted or not done:
             with (
@@ -82,6 +83,13 @@ def conduct(assignment: Assignment, options: Options, monitor: Monitor) -> Study
     return study
 
 
+def is_current(record: Record) -> bool:
+    """Whether its results stand under today's rules for checking and timing, which a replay has no part in."""
+    return record.header.device.backend == "replay" or (
+        record.progress.method == METHOD and not record.progress.weak_check
+    )
+
+
 def leaving_out(record: Record, numbers: Iterable[int]) -> Record:
     return dataclasses.replace(record, progress=dataclasses.replace(record.progress, outside=tuple(numbers)))
 
@@ -102,7 +110,7 @@ def bring_forward(path: Path, record: Record, values: Mapping[str, Iterable[Valu
 
 def doubted_leader(record: Record) -> Trial | None:
     """The best finalist, if its check may have changed: the identity lacks what a NumPy reference imports or reads."""
-    if record.header.check != CheckKind.NUMPY:
+    if record.header.check != CheckKind.NUMPY or not is_current(record):  # The latter holds its finals again.
         return None
     return next(iter(rank([trial for trial in inside(record) if trial.final])), None)
 
@@ -140,12 +148,16 @@ def _run(
         if request != record.progress.request and _may_have_grown(space, record.progress.space_size):
             ledger.update(grown_at=len(record.trials))
         reconsider_hangs(ledger, options.duration("timeout") or LEAST_TIMEOUT)
+        ledger.renew()
         ledger.update(state=State.UNFINISHED, request=request, command=options.command, space_size=space.size)
         tick = _ticker(assignment, ledger, options, monitor)
         coordinator = Coordinator(ledger, rig, space, Search(space, options.sampler, options.seed), budget, tick)
         with contextlib.suppress(Cancelled):
             coordinator.run({record.trials[number].config for number in record.progress.outside}, assignment.yardstick)
         ledger.update()
+    except WeakCheck:
+        ledger.update(weak_check=True)
+        raise
     finally:
         rig.close()
         if waiting := writer.close(_READER_PATIENCE_WHEN_STOPPED if monitor.cancelled.is_set() else _READER_PATIENCE):

@@ -30,6 +30,7 @@ from tuner.store.writer import Writer, exclusive
 from tuner.tasks.conduct import (
     bring_forward,
     doubted_leader,
+    is_current,
     leaving_out,
     reconsider_hangs,
     stopping_on_signals,
@@ -181,7 +182,7 @@ class _Run:
             bring_forward(self.path, record, values)
             outcomes = {trial.config: trial.measurement.status for trial in record.trials}
             # Where nothing has ever passed, the cause may lie in the machine and have been put right since.
-            doubted = {Status.RETRY} if Status.OK in outcomes.values() else set(Status)
+            doubted = {Status.RETRY} if Status.OK in outcomes.values() and is_current(record) else set(Status)
             if self._timeout > record.progress.timeout:
                 doubted.add(Status.TIMEOUT)
             wanted = {key: stop for key, stop in stops.items() if outcomes.get(key, Status.RETRY) in doubted}
@@ -195,9 +196,10 @@ class _Run:
             with stopping_on_signals(self.monitor, signalled):
                 try:
                     reconsider_hangs(ledger, self._timeout)
+                    ledger.renew()
                     ledger.update(state=State.UNFINISHED, command=self.options.command)
                     self._measure(ledger, wanted)
-                    ledger.update(state=State.FINISHED)
+                    ledger.update(state=State.FINISHED, weak_check=False)
                 except Cancelled:
                     ledger.update()
                 finally:
