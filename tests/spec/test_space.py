@@ -103,7 +103,7 @@ def test_bounds_never_rule_out_a_valid_config(a, b, c, one, joint, other):
         unpruned = configs()
     except InputError:
         reject()
-    with mock.patch("tuner.spec.space._VAST", 0):
+    with mock.patch("tuner.spec.walk._VAST", 0):
         assert configs() == unpruned
 
 
@@ -181,3 +181,46 @@ def test_only_what_the_source_needs_is_a_macro():
     assert problem(unruly(0)).macros == ["MODE"]
     copy = problem("memcpy_stream")
     assert not {"GS", "PADDING"} & set(copy.macros)
+
+
+def test_formulas_may_use_each_other_in_any_order():
+    space = space_of({"c": "[b + 1]", "b": "[a, 2 * a]", "a": [1, 5]})
+    assert space.names == ("a", "b", "c")
+    assert space.configs(space.points) == [(1, 1, 2), (1, 2, 3), (5, 5, 6), (5, 10, 11)]
+
+
+@pytest.mark.parametrize("joined", [False, True])
+def test_a_space_is_listed_in_whatever_order_it_is_written(joined):
+    rules = [f"({one} * 7 + {other}) % 100 == 0 and {one} % 25 == 0" for one, other in zip("abcd", "wxyz", strict=True)]
+    found = []
+    for order in ("awbxcydz", "wxyzabcd"):
+        space = space_of({name: {"min": 0, "max": 99} for name in order}, [" and ".join(rules)] if joined else rules)
+        assert space.names == tuple(order)
+        assert space.points.tolist() == sorted(space.points.tolist())
+        assert space.locate(space.configs(space.points))[1].all()
+        found.append(sorted(sorted(zip(order, each, strict=True)) for each in space.configs(space.points)))
+    assert found[0] == found[1]
+    assert len(found[0]) == 4**4
+
+
+def test_a_space_is_sampled_in_whatever_order_it_is_written():
+    rules = ["(a * 7 + z) % 1000 == 0", "(b * 7 + z) % 1000 == 1", "(c * 7 + z) % 1000 == 2"]
+    space = space_of({name: {"min": 0, "max": 999} for name in "abcdez"}, rules)
+    assert space.valid(points := space.sample(np.random.default_rng(1), 64)).all()
+    assert len(points) == 64
+
+
+@pytest.mark.parametrize("order", [*itertools.permutations("abc")])
+def test_one_constraint_guards_another_in_any_order(order):
+    assert space_of({name: [0, 1, 2] for name in order}, ["a % b == 0", "b >= c", "c > 0"]).size == 7
+    with pytest.raises(InputError, match="division by zero"):
+        space_of({name: [0, 1, 2] for name in order}, ["a % b == 0", "b >= c"])
+
+
+@pytest.mark.parametrize(
+    "use", [{"parameters": {"a": [1, 2], "b": "[a * K]"}}, {"constraints": ["a != K"]}, {"distinct": ["a * K"]}]
+)
+def test_a_changed_definition_changes_the_space(use):
+    spaces = [space_of(**{"parameters": {"a": [1, 2]}, **use}, define={"K": "L", "L": value}) for value in (1, 2)]
+    assert spaces[0].size == spaces[1].size
+    assert spaces[0].fingerprint != spaces[1].fingerprint

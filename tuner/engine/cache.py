@@ -1,8 +1,11 @@
 """Compiled variants on disk. The cache only ever saves time: a damaged or unwritable entry is a miss."""
 
 import contextlib
+import functools
 import hashlib
 import json
+from collections.abc import Iterable
+from pathlib import Path
 
 import platformdirs
 
@@ -26,15 +29,31 @@ class Cache:
         if seal != _seal(key, body):
             return None
         facts, _, image = body.partition(b"\n")
-        return Binary(image, *json.loads(facts))
+        symbols, resources, headers = json.loads(facts)
+        return Binary(image, symbols, resources) if _digests(headers) == headers else None
 
-    def put(self, key: str, binary: Binary) -> None:
-        body = json.dumps([binary.symbols, binary.resources]).encode() + b"\n" + binary.image
+    def put(self, key: str, binary: Binary, headers: Iterable[str] = ()) -> None:
+        """The entry holds for as long as these `headers`, which the key does not cover, stay as they are."""
+        body = json.dumps([binary.symbols, binary.resources, _digests(headers)]).encode() + b"\n" + binary.image
         folder = self._folder / key[:2]
         with contextlib.suppress(OSError, TuneError):
             files.replace(folder / key, _seal(key, body) + b"\n" + body, durable=False)
             if len(entries := list(folder.iterdir())) > _ENTRIES_A_FOLDER:
                 min(entries, key=lambda entry: entry.stat().st_mtime).unlink()
+
+
+def _digests(headers: Iterable[str]) -> dict[str, str]:
+    found = {}
+    for header in headers:
+        with contextlib.suppress(OSError):
+            status = Path(header).stat()
+            found[header] = _digest(header, status.st_ino, status.st_size, status.st_ctime_ns)
+    return found
+
+
+@functools.cache
+def _digest(header: str, *_version: int) -> str:
+    return hashlib.sha256(Path(header).read_bytes()).hexdigest()
 
 
 def _seal(key: str, body: bytes) -> bytes:

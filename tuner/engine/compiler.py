@@ -1,5 +1,6 @@
 """The process that compiles variants."""
 
+import contextlib
 import dataclasses
 import hashlib
 import os
@@ -12,12 +13,15 @@ from typing import Any
 
 from tuner import backends
 from tuner.backends.base import Binary, CompileError, Unit
+from tuner.engine import shields
 from tuner.engine.cache import Cache
 from tuner.engine.child import Send
 from tuner.engine.portable import adapt
-from tuner.errors import TuneError
+from tuner.errors import InputError, TuneError
 from tuner.files import KERNELS
+from tuner.records import Value
 from tuner.spec.flags import FORCED, parsed, spelt
+from tuner.spec.includes import PATH_VARIABLES, read_code
 from tuner.spec.plan import POISON, Macros, Program
 from tuner.spec.source import Source
 
@@ -56,37 +60,57 @@ class Builder:
         self._arch, self._backend, self._cache = arch, backends.backend_for(arch), Cache()
         self.compiler = backends.load(self._backend).open_compiler(arch)
         self._root = Path(tempfile.gettempdir())
-        self._sources: dict[str, Source] = {}
-        self._unpacked: dict[tuple[str, frozenset[str]], tuple[Path, str]] = {}
+        self._sources: dict[tuple[str, ...], Source] = {}
+        self._unpacked: dict[tuple[str, frozenset[tuple[str, bool]]], tuple[Path, str]] = {}
         prelude = sorted(path for path in _PRELUDE.rglob("*") if path.is_file())
         self._prelude = hashlib.sha256(b"".join(path.read_bytes() for path in prelude)).hexdigest()
 
     def build(self, build: Build) -> Binary | str:
+        sent = build.program.source
         # Each request brings its own copy of the source, and the first keeps what has been worked out from it.
-        source = self._sources.setdefault(build.program.source.digest, build.program.source)
+        source = self._sources.setdefault((sent.digest, *sent.borrowed), sent)
         program, macros = _instantiate(dataclasses.replace(build.program, source=source), build.macros)
-        folder, digest = self._unpack(program.source, frozenset(name for name, _ in macros))
+        folder, digest = self._unpack(program.source, frozenset((name, _is_word(value)) for name, value in macros))
         text, flags = _wrap(program, macros), _portable_flags(program.flags, self._backend)
         searched = _search_path(program, self._backend)
-        facts = self._arch, self.compiler.version, self._prelude, digest, flags, searched, text
+        variables = [os.environ.get(name) for name in PATH_VARIABLES]
+        facts = self._arch, self.compiler.version, self._prelude, digest, flags, searched, variables, text
         key = hashlib.sha256(repr(facts).encode()).hexdigest()
         if not build.assembly and (binary := self._cache.get(key)):
             return binary
         options = [*flags, *(flag.replace(_FOLDER, str(folder)) for flag in searched)]
-        unit = Unit(text.replace(_FOLDER, str(folder)), program.entries, options)
-        try:
-            if build.assembly:
-                return self.compiler.assembly(unit)
-            binary = self.compiler.compile(unit)
-        except CompileError as error:
-            raise type(error)(_tidy(str(error), folder)) from None
-        self._cache.put(key, binary)
-        return binary
+        with self._reading() as (asking, read):
+            unit = Unit(text.replace(_FOLDER, str(folder)), program.entries, [*options, *asking])
+            try:
+                product = self.compiler.assembly(unit) if build.assembly else self.compiler.compile(unit)
+            except CompileError as error:
+                raise type(error)(_tidy(str(error), folder)) from None
+            finally:
+                _refuse_changed_libraries(source)
+        if isinstance(product, Binary):
+            self._cache.put(
+                key, product, [path for path in read if not path.startswith((f"{folder}/", f"{_PRELUDE}/"))]
+            )
+        return product
 
-    def _unpack(self, source: Source, macros: frozenset[str]) -> tuple[Path, str]:
-        """A folder with the source as this backend takes it, and a digest of that."""
+    @contextlib.contextmanager
+    def _reading(self) -> Iterator[tuple[list[str], list[str]]]:
+        """The flags that ask the compiler which files it reads, and afterwards their paths. NVRTC cannot say."""
+        rule, read = self._root / f"read-{os.getpid()}.d", list[str]()
+        try:
+            yield [] if self._backend == "cuda" else ["-MD", "-MF", str(rule)], read
+            with contextlib.suppress(FileNotFoundError):
+                words = re.findall(r"(?:\\.|[^\s\\])+", os.fsdecode(rule.read_bytes()).partition(": ")[2])
+                read += [re.sub(r"\\(.)|\$(\$)", r"\1\2", word) for word in words]
+        finally:
+            rule.unlink(missing_ok=True)
+
+    def _unpack(self, source: Source, macros: frozenset[tuple[str, bool]]) -> tuple[Path, str]:
+        """A folder with the source as this backend takes it, and a digest of that. A macro is true if it is a word."""
         if (source.digest, macros) not in self._unpacked:
-            adapted = dataclasses.replace(source, files=adapt(source, self._backend, macros))
+            kinds = dict(sorted(macros))
+            files = {**adapt(source, self._backend, kinds), **shields.shields(source, self._backend, kinds)}
+            adapted = dataclasses.replace(source, files=files)
             folder = self._root / adapted.digest[:16]
             try:
                 for name, text in adapted.files.items():
@@ -96,6 +120,18 @@ class Builder:
                 raise TuneError(f"cannot write to the temporary folder {self._root}: {error.strerror}") from None
             self._unpacked[source.digest, macros] = folder, adapted.digest
         return self._unpacked[source.digest, macros]
+
+
+def _is_word(value: Value) -> bool:
+    return isinstance(value, str) and (value[0].isalpha() or value[0] == "_")
+
+
+def _refuse_changed_libraries(source: Source) -> None:
+    """The compiler reads them in place, and the cache's key and the study's identity have them as they were."""
+    for path, text in source.borrowed.items():
+        with contextlib.suppress(InputError):  # A cluster's node may lack one that no compile needs.
+            if read_code(Path(path)) != text:
+                raise TuneError(f"{path} is not as it was where and when this run began; run it again")
 
 
 def _instantiate(program: Program, macros: Macros) -> tuple[Program, Macros]:
@@ -123,13 +159,15 @@ def _search_path(program: Program, backend: str) -> list[str]:
     folders += [*(("-I", f"{_FOLDER}/{place}") for place in program.source.search_path()), ("-I", str(_PRELUDE))]
     if backend == "cuda":
         folders = [("-I", path) for wanted in _SEARCH_ORDER for kind, path in folders if kind == wanted]
+    first = [kind for kind in ("-iquote", "-I") if kind in dict(folders)]
+    folders = [*((kind, f"{_FOLDER}/{shields.FOLDER}") for kind in first), *folders]
     return [flag for folder in folders for flag in spelt(*folder)]
 
 
 def _wrap(program: Program, macros: Macros) -> str:
     """The parameters are #defines here, as hiprtc would let -D options into its own header."""
     lines = [f"#define TUNE_POISON {POISON:#x}u", f'#include "{_PRELUDE / "prelude.h"}"']
-    lines += [f"#define {name} {value}" for name, value in macros]
+    lines += shields.define(macros)
     lines += [f'#include "{_FOLDER}/{file}"' for file in program.source.roots]
     lines += [f"TUNE_ENTRY({index}, {entry})" for index, entry in enumerate(program.entries)]
     if program.signature is not None:
@@ -143,6 +181,13 @@ def _wrap(program: Program, macros: Macros) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _without_shields(log: str) -> str:
+    """A missing header is reported in its shield, which the user has never seen."""
+    place = rf"\S*{shields.FOLDER}/\S+"
+    log = re.sub(rf"^ *(In file included )?from {place}\n", "", log, flags=re.MULTILINE)
+    return re.sub(rf"^{place} (.*\n)(.*#include_next.*\n.*\^.*\n)?", r"\1", log, flags=re.MULTILINE)
+
+
 def _tidy(log: str, folder: Path) -> str:
     """The log in the user's terms: their own file names, and none of the text around their source."""
     if "No space left on device" in log:
@@ -150,6 +195,7 @@ def _tidy(log: str, folder: Path) -> str:
     errors = [line for line in log.splitlines() if re.search(r"\berror\b", line)]
     if errors and (mismatch := re.search(f'{MISMATCH}[^"]*', errors[0])):
         return mismatch[0]
+    log = _without_shields(log)
     log = re.sub(r"^ *(In file included )?from \S*(unit\.hip|<stdin>).*\n", "", log, flags=re.MULTILINE)
     log = re.sub(r"\S*(unit\.hip|<stdin>)(:\d+)*(\(\d+\))?:", "the section's entry or parameters:", log)
     return re.sub(r"/\S*/comgr-\w+/input/", "", log.replace(f"{folder}/", ""))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from tuner.spec.declarations import declarations, directives, spaces, without_literals
+from tuner.spec.pins import redefined
 from tuner.spec.source import INCLUDE_LINE, Source
 
 _LANGUAGE = """hip/hip_runtime.h hip/hip_runtime_api.h hip/hip_vector_types.h hip/device_functions.h hip_runtime.h
@@ -43,7 +44,7 @@ _HOST_NAME = re.compile(
     r"|\bstd\s*::\s*(?:vector|string|chrono|c(?:out|err)|\w*stream|\w*map|mt19937\w*|random_device|\w+_error|\w+_ptr)\b"
 )
 _DEVICE_WORDS = frozenset(["__global__", "__device__", "__constant__", "__shared__"])
-_DEFINE = re.compile(r"\s*#\s*define\s+(\w+)(?![\w(])")
+_DEFINE = re.compile(r"\s*#\s*(define|undef)\s+(\w+)(?![\w(])")
 _DYNAMIC_SHARED = re.compile(
     r"(?:extern\s+__shared__|__shared__\s+extern)\s+(?:(?:__align__|alignas)\s*\(.*?\)\s+)?"
     r"([^;()]+?)\s*\b(\w+)\s*\[\s*\]\s*;"
@@ -56,11 +57,15 @@ def adapt(source: Source, backend: str, macros: Collection[str]) -> dict[str, st
     if any(_HOST_PROGRAM.search(without_literals(text)) for text in files.values()):
         markers = _device_markers(source)
         files = {name: _without_host_code(text, markers) for name, text in files.items()}
-    headers = {name: other for name, other in _HEADERS[backend].items() if not source.holds(name)}
+    headers = stand_ins(source, backend)
     files = {name: _redirect(text, headers, macros) for name, text in files.items()}
     if backend == "cpu":  # No macro can give an extern array a home.
         files = {name: _DYNAMIC_SHARED.sub(_dynamic_shared, text) for name, text in files.items()}
     return files
+
+
+def stand_ins(source: Source, backend: str) -> dict[str, str]:
+    return {name: other for name, other in _HEADERS[backend].items() if not source.holds(name)}
 
 
 def _dynamic_shared(match: re.Match[str]) -> str:
@@ -71,11 +76,12 @@ def _dynamic_shared(match: re.Match[str]) -> str:
 def _redirect(text: str, headers: dict[str, str], macros: Collection[str]) -> str:
     """Swap headers for their stand-ins, and drop each #define that would silently override a parameter."""
     pieces, end = [], 0
+    dropped = {"define": macros, "undef": redefined(text, macros)}
     for line in directives(text):
         include, define = INCLUDE_LINE.match(line[0]), _DEFINE.match(line[0])
         if include and (header := include[1] or include[2]) in headers:
             replacement = headers[header] and f"#include <{headers[header]}>"
-        elif define and define[1] in macros:
+        elif define and define[2] in dropped[define[1]]:
             replacement = ""
         else:
             continue

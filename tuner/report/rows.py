@@ -2,27 +2,44 @@
 
 import collections
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from tuner.records import Header, Metric, Status, Trial, Value
+from tuner.spec.floats import compiled_values
 
 Row = dict[str, Value | None]
 
 _RESOURCES = ("registers", "lds", "scratch")
 
 
-def column_names(header: Header) -> list[str]:
-    further = [name for name in header.parameters if name not in header.columns]
+def headings(header: Header, results: Collection[str] | None = None) -> dict[str, str]:
+    """The column of each parameter, definition or macro: its name, after `param_` if one of the `results` has that."""
+    names = dict.fromkeys([*header.parameters, *header.columns, *header.macros])
+    taken = {"trial", header.metric.value, *_details(header)} if results is None else {*results}
+    found: dict[str, str] = {}
+    for name in names:
+        heading = name
+        while heading in taken or (heading != name and heading in names):
+            heading = f"param_{heading}"
+        taken.add(found.setdefault(name, heading))
+    return found
+
+
+def _details(header: Header) -> list[str]:
     if header.device.backend == "replay":
-        return list(dict.fromkeys(["trial", *header.columns, header.metric.value]))
-    resources = _RESOURCES if header.device.is_gpu else ()
-    names = ["trial", *header.columns, header.metric.value, *further, "time_ms", "error_pct", "tie", "stage"]
-    return list(dict.fromkeys([*names, *resources]))
+        return []
+    return ["time_ms", "error_pct", "tie", "stage", *(_RESOURCES if header.device.is_gpu else ())]
+
+
+def column_names(header: Header) -> list[str]:
+    heading = headings(header)
+    columns, parameters = ([heading[name] for name in names] for names in (header.columns, header.parameters))
+    return list(dict.fromkeys(["trial", *columns, header.metric.value, *parameters, *_details(header)]))
 
 
 def make_rows(header: Header, trials: Sequence[Trial], winner: Trial | None) -> list[Row]:
-    names = column_names(header)
+    names, heading = column_names(header), headings(header)
     rows = []
     for trial in trials:
         measurement, uncertainty = trial.measurement, trial.measurement.uncertainty
@@ -33,7 +50,7 @@ def make_rows(header: Header, trials: Sequence[Trial], winner: Trial | None) -> 
             "tie": int(winner is not None and ties(trial, winner)),
             "stage": "finals" if trial.final else "search",
             **measurement.resources,
-            **header.values_of(trial),
+            **{heading.get(name, ""): value for name, value in compiled_values(header, trial).items()},
             "trial": trial.number,
         }
         if header.metric is not Metric.TIME:
@@ -61,6 +78,18 @@ class Failure:
     status: Status
     cause: str
     trials: Sequence[Trial]
+
+
+def failure_rows(header: Header, failures: Sequence[Failure]) -> tuple[list[str], list[Row]]:
+    """The columns, and a row for each trial."""
+    heading = headings(header, ("trial", "status", "reason"))
+    names = ["trial", *(heading[name] for name in header.parameters), "status", "reason"]
+    cells = (
+        (trial.number, *trial.config, each.status, trial.measurement.reason)
+        for each in failures
+        for trial in each.trials
+    )
+    return names, [dict(zip(names, row, strict=True)) for row in cells]
 
 
 def group_failures(trials: Sequence[Trial]) -> list[Failure]:

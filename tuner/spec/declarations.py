@@ -33,6 +33,11 @@ def without_literals(text: str) -> str:
     return _COMMENT_OR_LITERAL.sub(lambda match: spaces(match[0]), text)
 
 
+def without_directives(text: str) -> str:
+    """The code alone."""
+    return _DIRECTIVE.sub(lambda match: spaces(match[0]), without_literals(text))
+
+
 def directives(text: str) -> Iterator[re.Match[str]]:
     """The preprocessor's lines. Their places are those in `text`."""
     return _DIRECTIVE.finditer(without_comments(text))
@@ -59,7 +64,7 @@ class Declaration:
 
 
 def declarations(text: str) -> Iterator[Declaration]:
-    code = _DIRECTIVE.sub(lambda match: spaces(match[0]), without_literals(text))
+    code = without_directives(text)
     start = depth = 0
     is_function = False
     scopes: list[str] = []

@@ -7,7 +7,7 @@ tree judges a million configurations. Either way the result is what Python would
 import ast
 import itertools
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -57,9 +57,25 @@ class Expression:
         except (ValueError, TypeError, OverflowError) as error:
             raise self._error(error) from None
 
+    def conjuncts(self) -> list["Expression"]:
+        """The operands, if it is an `and`."""
+        if not (isinstance(self.tree, ast.BoolOp) and isinstance(self.tree.op, ast.And)):
+            return []
+        return [Expression(ast.get_source_segment(self.text, part) or "", self.names) for part in self.tree.values]
+
     def _error(self, cause: object) -> InputError:
         shown = self.text if len(self.text) <= 200 else f"{self.text[:200]}..."
         return InputError(f"in `{shown}`: {cause}")
+
+
+def reach(names: Iterable[str], definitions: Mapping[str, Expression]) -> set[str]:
+    """These names, and all that their definitions use."""
+    found, waiting = set(), list(names)
+    while waiting:
+        if (name := waiting.pop()) not in found:
+            found.add(name)
+            waiting += definitions[name].names if name in definitions else ()
+    return found
 
 
 class Scope:

@@ -1,5 +1,6 @@
 """The names that a section's expressions may use, and the space that its parameters span."""
 
+import ast
 import functools
 import graphlib
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,10 +9,11 @@ import numpy as np
 
 from tuner.errors import InputError
 from tuner.records import Config, DeviceInfo, Value
-from tuner.spec.expression import Expression, Scope
+from tuner.spec.expression import Expression, Scope, reach
+from tuner.spec.floats import LITERAL, carried, typed
 from tuner.spec.operations import MAX_LIST
-from tuner.spec.product import Axis, Constraint
-from tuner.spec.schema import Spec, parse_value
+from tuner.spec.product import Axis, Constraint, as_list
+from tuner.spec.schema import Spec, exact_value, parse_value
 from tuner.spec.space import Space
 
 CHECKING = "CHECKING"
@@ -48,20 +50,46 @@ class Names:
             del self.constants[name]
         self._formulas = {name: self.parse(text) for name, text in spec.parameters.items() if isinstance(text, str)}
         self._refuse_circles()
-        # Values that follow from other parameters come last.
-        self.parameters = tuple(order or sorted(spec.parameters, key=lambda name: bool(self._follows(name))))
+        self.parameters = tuple(order or self._order())
+        self._float_sources: dict[str, frozenset[str]] = {}
 
     def parse(self, text: str) -> Expression:
         return Expression(text, self.known)
 
     def reach(self, names: Iterable[str]) -> set[str]:
         """These names, and all that their definitions use."""
-        found, waiting = set(), list(names)
-        while waiting:
-            if (name := waiting.pop()) not in found:
-                found.add(name)
-                waiting += self.definitions[name].names if name in self.definitions else ()
-        return found
+        return reach(names, self.definitions)
+
+    def expression(self, name: str) -> Expression:
+        """That of a definition, or of a parameter's values."""
+        return self.definitions.get(name) or self._formulas[name]
+
+    def listed(self, name: str) -> tuple[Value, ...]:
+        """A parameter's values. There are none for a formula, or for any other name."""
+        return self._values[name] if name in self._spec.parameters and not self._follows(name) else ()
+
+    def behind(self, names: Iterable[str]) -> set[str]:
+        """These names, and all that their definitions and formulas use."""
+        return reach(names, {**self.definitions, **self._formulas})
+
+    def float_sources(self, name: str) -> frozenset[str]:
+        """The parameters that may make a definition's or a formula's result a float, and `LITERAL` if its text does."""
+        if name not in self._float_sources:
+            found: set[str] = set()
+            expression = self.definitions.get(name) or self._formulas.get(name)
+            for leaf in carried(expression.tree) if expression else ():
+                if isinstance(leaf, ast.Constant):
+                    found.update([LITERAL] * isinstance(leaf.value, float))
+                elif expression and leaf.id in expression.names:
+                    found.update(
+                        self.float_sources(leaf.id) if leaf.id in self.definitions else self._if_float(leaf.id)
+                    )
+            self._float_sources[name] = frozenset(found)
+        return self._float_sources[name]
+
+    def _if_float(self, name: str) -> list[str]:
+        may_be = self.float_sources(name) if self._follows(name) else float in map(type, self.listed(name))
+        return [name] if may_be else []
 
     def parameters_in(self, expression: Expression) -> set[str]:
         return self.reach(expression.names) & self._spec.parameters.keys()
@@ -75,10 +103,7 @@ class Names:
             f"the constraint `{text}`" if name == text else f"the constraint {name} (`{text}`)": self.parse(text)
             for name, text in self._spec.constraints.items()
         }
-        constraints = [
-            Constraint(test, {self.parameters.index(name) + 1 for name in self.parameters_in(test)}, label)
-            for label, test in {**tests, **limits}.items()
-        ]
+        constraints = [self._constraint(test, label) for label, test in {**tests, **limits}.items()]
         axes = [self._axis(name, name in compiled) for name in self.parameters]
         keys = [*map(self.parse, self._spec.distinct)]
         # A parameter that `distinct` does not speak of always makes a difference.
@@ -89,15 +114,26 @@ class Names:
         """Whether each parameter comes after those that its values follow from."""
         return all(self._follows(name) <= set(order[:place]) for place, name in enumerate(order))
 
+    def _order(self) -> list[str]:
+        """As written, but formulas come last, and each after those that it uses."""
+        written = sorted(self._spec.parameters, key=lambda name: bool(self._follows(name)))
+        order: list[str] = []
+        while written:
+            order.append(next(name for name in written if self._follows(name) <= set(order)))
+            written.remove(order[-1])
+        return order
+
+    def _constraint(self, test: Expression, label: str) -> Constraint:
+        levels = {self.parameters.index(name) + 1 for name in self.parameters_in(test)}
+        return Constraint(test, levels, label, [self._constraint(part, label) for part in test.conjuncts()])
+
     def _follows(self, parameter: str) -> set[str]:
         return self.parameters_in(self._formulas[parameter]) if parameter in self._formulas else set()
 
     def _axis(self, name: str, compiled: bool) -> Axis:
-        if later := self._follows(name) - set(self.parameters[: self.parameters.index(name)]):
-            raise InputError(f"the values of {name} use {min(later)}, which comes after it")
         values = self._values[name]
-        if self._follows(name):
-            return Axis(name, len(values), formula=self._formulas[name], compiled=compiled)
+        if follows := frozenset(self._follows(name)):
+            return Axis(name, len(values), (), self._formulas[name], compiled, follows, self.float_sources(name))
         return Axis(name, len(values), values, compiled=compiled)
 
     @functools.cached_property
@@ -107,12 +143,13 @@ class Names:
         no_rows = {name: np.zeros(0, np.int64) for name in self.parameters}
         for name, given in self._spec.parameters.items():
             if isinstance(given, str):
-                result = self._formulas[name](Scope({**self.constants, **no_rows}, self.definitions))
-                given = result if isinstance(result, list) else [result]
+                given = as_list(self._formulas[name](Scope({**self.constants, **no_rows}, self.definitions)))
+                if not self._follows(name):
+                    given = [typed(value, self.float_sources(name), {}) for value in given]
             if not 0 < len(given) <= MAX_LIST:
                 raise InputError(f"{name} has no values: `{self._spec.parameters[name]}` is empty")
             try:
-                found[name] = (0,) * len(given) if self._follows(name) else (*dict.fromkeys(map(parse_value, given)),)
+                found[name] = (0,) * len(given) if self._follows(name) else (*dict.fromkeys(map(exact_value, given)),)
             except ValueError as error:
                 raise InputError(f"in the values of {name}: {error}") from None
         return found

@@ -37,6 +37,18 @@ def overriding_lines(text: str, names: Collection[str], defined: Collection[str]
     return found
 
 
+def redefined(text: str, names: Collection[str]) -> set[str]:
+    """Those of these macros that the file removes and then defines anew."""
+    removed, found = set(), set()
+    for line in directives(text) if "undef" in text else ():
+        word, rest = _parts(line[0])
+        if (name := re.split(r"[^\w(]", rest)[0]) in names and word == "undef":
+            removed.add(name)
+        elif name in removed and word == "define":
+            found.add(name)
+    return found
+
+
 def _tidies_up(text: str, undef: re.Match[str], name: str) -> bool:
     """Whether an #undef comes after the file's last use of the macro."""
     code, word = without_comments(text), re.compile(rf"\b{name}\b")

@@ -1,25 +1,26 @@
 """A section on one device at one size: what each configuration compiles and launches."""
 
 import functools
-import hashlib
 import math
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from tuner.errors import InputError, choose
-from tuner.records import Config, DeviceInfo, Header, Metric
+from tuner.records import Config, DeviceInfo, Header, Metric, Value
 from tuner.spec.calls import CallTemplate, whole
 from tuner.spec.expression import Expression, Scope
 from tuner.spec.flags import definitions
+from tuner.spec.identity import Facts, identity
+from tuner.spec.macros import Wiring, variant, whole_floats
 from tuner.spec.names import CHECKING, Names
 from tuner.spec.plan import Buffer, CheckKind, Launch, Macros, Plan, Program
 from tuner.spec.schema import Argument, Helper, parse_value
 from tuner.spec.section import Section
-from tuner.spec.source import plain_name
+from tuner.spec.source import Source, plain_name
 from tuner.spec.space import Space
+from tuner.spec.unused import refuse_unused
 
 _USABLE_MEMORY = 0.95
 _SAMPLE = 4096
@@ -30,9 +31,18 @@ _METRICS = {
 
 
 class Problem:
-    def __init__(self, section: Section, device: DeviceInfo, order: Sequence[str] | None = None) -> None:
-        """`order` is that of the parameters in a config, where it must match another space's."""
-        self.section, self.device = section, device
+    def __init__(
+        self,
+        section: Section,
+        device: DeviceInfo,
+        order: Sequence[str] | None = None,
+        usual: Mapping[str, object] | None = None,
+    ) -> None:
+        """`order` is that of the parameters in a config, where it must match another space's.
+
+        `usual` has their values in the section's file, where a run has changed them.
+        """
+        self.section, self.device, self._usual = section, device, usual or {}
         spec, kernel = section.spec, section.spec.kernel
         if not spec.parameters:
             raise InputError(f"{section.name} has no parameters to tune")
@@ -47,7 +57,12 @@ class Problem:
         self._helper = spec.check.kernel or spec.check.reference
         self._helper_call = self._call_of(self._helper) if self._helper else None
         self._launch_names = self._reach(self._call.expressions)
-        self.macros = self._macros(section.source.words, kernel.entry)
+        self._sides = [side for shape in self._shapes.values() for side in shape]
+        self._wiring = self._wire(section.source, kernel.entry)
+        self._helper_wiring = None
+        if self._helper and section.helper_source:
+            self._helper_wiring = self._wire(section.helper_source, self._helper.entry)
+        self.macros = self._wiring.macros
         for name in set(self.macros) - set(re.findall(r"\w+", kernel.entry)):
             if section.source.hides_macro(name, kernel.entry):
                 raise InputError(
@@ -65,14 +80,18 @@ class Problem:
         )
         memory = f"the limit that its buffers fit in the {self.device.memory / 2**30:.1f} GiB of {self.device.name}"
         fits = self.names.parse(f"{footprint or 0} <= {int(_USABLE_MEMORY * self.device.memory)}")
-        return self.names.space(self.names.reach(self.macros), {memory: fits} if self.device.memory else {})
+        space = self.names.space(self.names.reach(self.macros), {memory: fits} if self.device.memory else {})
+        refuse_unused(space, self.unused, self.section.source)
+        return space
+
+    @functools.cached_property
+    def unused(self) -> set[str]:
+        """The parameters that bear on neither the kernel nor its launch, check or work."""
+        used = self.names.behind([*self._reach(self._expressions), *filter(self._wiring.uses, self.macros)])
+        return set(self.names.parameters) - used
 
     def variant(self, config: Config, macros: Sequence[str] | None = None) -> Macros:
-        scope = self.names.scope(config)
-        try:
-            return tuple((name, parse_value(scope[name])) for name in (self.macros if macros is None else macros))
-        except ValueError as error:
-            raise InputError(f"a macro's value is not allowed: {error}") from None
+        return variant(self.names, config, self.macros if macros is None else macros)
 
     def launch(self, config: Config) -> Launch:
         scope = self.names.scope(config)
@@ -88,7 +107,10 @@ class Problem:
                 for name, shape in self._shapes.items()
             },
             work=work,
-            derived={name: scope[name] for name in self._derived},
+            derived={
+                **{name: scope[name] for name in self._derived},
+                **dict(variant(self.names, config, self._floats)),
+            },
         )
 
     @functools.cached_property
@@ -112,8 +134,7 @@ class Problem:
     @functools.cached_property
     def baseline(self) -> Config:
         """The configuration that a check or reference is built with: the named one, or else the first."""
-        named = self.section.spec.check.baseline or {}
-        values = {choose(name, self.names.parameters, "parameter"): value for name, value in named.items()}
+        values = {choose(name, self.names.parameters, "parameter"): value for name, value in self._named.items()}
         missing = [name for name in self.names.parameters if name not in values]
         if missing and self.check is CheckKind.BASELINE:
             raise InputError(f"the baseline needs a value for {', '.join(missing)}")
@@ -126,11 +147,11 @@ class Problem:
             return self.program, self.variant(self.baseline)
         if self.check not in (CheckKind.KERNEL, CheckKind.REFERENCE):
             return None
-        assert self._helper and self._helper_call and self.section.helper_source
+        assert self._helper and self._helper_call and self._helper_wiring and self.section.helper_source
         verdict = [("verdict", "uint32", True)] if self.check is CheckKind.KERNEL else []
         source, flags = self.section.helper_source, self.section.flags
         program = Program(source, [self._helper.entry], flags, self._helper_call.signature + verdict)
-        return program, self.variant(self.baseline, self._macros(source.words, self._helper.entry))
+        return program, self.variant(self.baseline, self._helper_wiring.macros)
 
     def plan(self) -> Plan:
         spec, scope = self.section.spec, self.names.scope(self.baseline)
@@ -177,26 +198,44 @@ class Problem:
         )
 
     def _identity(self, compiler: str) -> str:
-        """A digest of all that bears on a result. The parameters' values and the constraints do not."""
-        section, spec = self.section, self.section.spec
-        shapes = [side for shape in self._shapes.values() for side in shape]
+        names, wirings = self.names, [self._wiring, *filter(None, [self._helper_wiring])]
+        used = (self._reach(self._expressions) | names.reach(self._derived)) & names.definitions.keys()
+        macros = {name for wiring in wirings for name in wiring.macros}
+        compiled = {name.casefold() for name in names.reach(macros)}
+        baseline = {name: v if name.casefold() in compiled else parse_value(v) for name, v in self._named.items()}
+        facts = Facts(
+            device=self.device.model,
+            compiler=compiler,
+            parameters=names.parameters,
+            sizes=names.sizes,
+            work=self._work.text,
+            metric=self.metric.value,
+            definitions={name: names.definitions[name].text for name in used},
+            baseline=None if self.section.spec.check.baseline is None else baseline,
+            floats=whole_floats(names, lambda: self.space, macros, self._usual),
+            reclaimed=[*{name for wiring in wirings for name in wiring.reclaimed}],
+        )
+        return identity(self.section, facts)
+
+    @functools.cached_property
+    def _named(self) -> dict[str, Value]:
+        """The values that the section gives its baseline. A 2 there is the configuration that has 2.0."""
+        named = dict(self.section.spec.check.baseline or {})
+        for name, value in named.items():
+            if isinstance(value, int):
+                listed = self.names.listed(choose(name, self.names.parameters, "parameter"))
+                named[name] = next((each for each in listed if each == value), value)
+        return named
+
+    @property
+    def _expressions(self) -> list[Expression]:
         helper = self._helper_call.expressions if self._helper_call else []
-        used = self._reach([*self._call.expressions, *helper, *shapes, self._work]) | self.names.reach(self._derived)
-        unlocated: Any = {"source": True, "include": True, "arguments": {"__all__": {"file"}}}
-        facts = [
-            (self.device.model, compiler, self.names.parameters, self.names.sizes, self._work.text, self.metric.value),
-            sorted((name, self.names.definitions[name].text) for name in used & self.names.definitions.keys()),
-            spec.kernel.model_dump(exclude=unlocated, exclude_defaults=True),
-            spec.check.model_dump(
-                exclude={"kernel": {"source"}, "reference": {"source"}, "numpy": True}, exclude_defaults=True
-            ),
-            (section.source.digest, section.helper_source and section.helper_source.digest, section.numpy_reference),
-        ]
-        digest = hashlib.sha256(repr(facts).encode())
-        for name, array in (*section.arrays.items(), *section.expected.items()):
-            digest.update(name.encode())
-            digest.update(np.ascontiguousarray(array).data)
-        return digest.hexdigest()
+        return [*self._call.expressions, *helper, *self._sides, self._work]
+
+    @functools.cached_property
+    def _floats(self) -> list[str]:
+        """The definitions among the macros whose whole values may be floats."""
+        return [name for name in self.macros if name in self.names.definitions and self.names.float_sources(name)]
 
     @functools.cached_property
     def _derived(self) -> list[str]:
@@ -205,17 +244,10 @@ class Problem:
     def _reach(self, expressions: Sequence[Expression]) -> set[str]:
         return self.names.reach(name for expression in expressions for name in expression.names)
 
-    def _macros(self, words: frozenset[str], entry: str) -> list[str]:
-        """A parameter is a macro unless it only shapes the launch, or is passed as an argument of its name."""
-        kernel = self.section.spec.kernel
-        mentioned = words | set(re.findall(r"\w+", entry))
-        passed = {argument.name for argument in kernel.arguments}
-        shaping = self._launch_names | self._reach([side for shape in self._shapes.values() for side in shape])
-        shaping |= self.names.reach(set(kernel.macros) & self.names.definitions.keys())
-        own = [
-            name for name in self.names.parameters if name not in passed and (name in mentioned or name not in shaping)
-        ]
-        return list(dict.fromkeys([*own, *(choose(name, self.names.known, "macro") for name in kernel.macros)]))
+    def _wire(self, source: Source, entry: str) -> Wiring:
+        return Wiring(
+            self.names, self.section.spec.kernel, self._launch_names | self._reach(self._sides), source, entry
+        )
 
     def _call_of(self, helper: Helper) -> CallTemplate:
         own = {argument.name: argument for argument in self.section.spec.kernel.arguments}

@@ -5,6 +5,7 @@ lists of values, which is what samplers work on.
 """
 
 import collections
+import dataclasses
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from tuner.errors import InputError
 from tuner.records import Config, Value
 from tuner.spec.bounds import UNKNOWN, Bounds, Interval, interval
 from tuner.spec.expression import Expression, Scope
+from tuner.spec.floats import typed
 
 Points = NDArray[np.int32]
 """One row a point, one column an axis."""
@@ -32,6 +34,9 @@ class Axis:
     formula: Expression | None = None
     compiled: bool = True
     """Whether another value takes another compile."""
+    follows: frozenset[str] = frozenset()
+    """The axes that the formula uses."""
+    float_sources: frozenset[str] = frozenset()
 
     @functools.cached_property
     def column(self) -> NDArray[Any]:
@@ -44,6 +49,8 @@ class Constraint:
     levels: set[int]
     """The axes that it uses, counted from 1."""
     label: str
+    parts: Sequence["Constraint"] = ()
+    """The operands, if it is an `and`."""
 
     @property
     def level(self) -> int:
@@ -61,7 +68,7 @@ class Product:
     ) -> None:
         self.axes = tuple(axes)
         self.names = tuple(axis.name for axis in axes)
-        self._constraints, self._constants = constraints, dict(constants)
+        self._constraints, self._constants = list(constraints), dict(constants)
         self._definitions = {name: each for name, each in definitions.items() if name not in constants}
         self._judged, self._passed = collections.Counter[tuple[str, int]](), collections.Counter[tuple[str, int]]()
 
@@ -69,14 +76,18 @@ class Product:
         """For one point, plain numbers are several times faster than columns."""
         values = dict(self._constants)
         for axis, position in zip(self.axes, point, strict=True):
-            choices = _as_list(axis.formula(Scope(values, self._definitions))) if axis.formula else axis.values
-            values[axis.name] = _plain(choices[position])
+            choices = as_list(axis.formula(Scope(values, self._definitions))) if axis.formula else axis.values
+            values[axis.name] = (
+                typed(choices[position], axis.float_sources, values) if axis.formula else choices[position]
+            )
         return tuple(values[name] for name in self.names)
 
     def configs(self, points: Points) -> list[Config]:
+        if any(axis.float_sources for axis in self.axes):  # A column cannot hold both 2 and 2.0.
+            return [*map(self.config, points.tolist())]
         scope = self.scope(points)
         columns = [
-            [*map(_plain, scope[axis.name].tolist())]
+            [typed(value, (), {}) for value in scope[axis.name].tolist()]
             if axis.formula
             else [axis.values[at] for at in positions.tolist()]
             for axis, positions in zip(self.axes, points.T, strict=True)
@@ -97,7 +108,7 @@ class Product:
     def _choices(self, axis: Axis, earlier: Points) -> NDArray[Any]:
         """A formula's values: one row a position, one column a point."""
         assert axis.formula
-        items = _as_list(axis.formula(self.scope(earlier)))
+        items = as_list(axis.formula(self.scope(earlier)))
         return np.array([np.broadcast_to(item, len(earlier)) for item in items])
 
     def _admits(self, points: Points) -> NDArray[np.bool_]:
@@ -110,10 +121,24 @@ class Product:
             choices = self._choices(axis, points[:, :-1])
             same = choices == choices[points[:, -1], np.arange(len(points))]
             keep = same.argmax(axis=0) == points[:, -1]  # A formula may give one value twice.
-        for constraint in self._constraints:
-            if constraint.level == level and keep.any():
+        waiting, failures = [each for each in self._constraints if each.level == level], 0
+        while waiting and keep.any():
+            constraint = waiting.pop(0)
+            try:
                 self._apply(constraint, level, keep, single(constraint.test, self.scope(kept(points, keep))))
+                failures = 0
+            except InputError:  # Another constraint may yet rule out the points where this one divides by zero.
+                if (failures := failures + 1) <= len(waiting):
+                    waiting.append(constraint)
+                elif level < len(self.axes):
+                    last = dataclasses.replace(constraint, levels={*constraint.levels, len(self.axes)})
+                    self._constraints = [last if each is constraint else each for each in self._constraints]
+                else:
+                    raise
         return keep
+
+    def constrains(self, place: int) -> bool:
+        return any(place + 1 in constraint.levels for constraint in self._constraints)
 
     def _hopeful(self, points: Points) -> NDArray[np.bool_]:
         """Which points may yet pass the rules that their last axis bears on and later axes complete."""
@@ -137,7 +162,7 @@ class Product:
         keep[keep] = np.asarray(verdicts).astype(bool)
         self._passed[constraint.label, level] += int(np.count_nonzero(keep))
 
-    def _tightest(self) -> str:
+    def tightest(self) -> str:
         """The constraint that has let the least share through."""
         return min(self._judged, key=lambda step: self._passed[step] / self._judged[step])[0]
 
@@ -159,11 +184,6 @@ class _Columns(dict[str, Any]):
         return self._column(name)
 
 
-def _plain(value: Value) -> Value:
-    """A formula with a division gives 4.0 where 4 is meant."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
 def kept(points: Points, keep: NDArray[np.bool_]) -> Points:
     """Several times faster than `points[keep]`."""
     return points if keep.all() else points.compress(keep, axis=0)
@@ -175,5 +195,8 @@ def single(expression: Expression, scope: Scope) -> Any:
     return value
 
 
-def _as_list(items: Any) -> list[Any]:
-    return items if isinstance(items, list) else [items]
+def as_list(items: Any) -> list[Any]:
+    """A parameter's values from its expression's result, where lists may stand among single values."""
+    if not isinstance(items, list):
+        return [items]
+    return [each for item in items for each in as_list(item)] if list in map(type, items) else items

@@ -2,12 +2,14 @@
 
 import math
 import re
+from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from tuner.records import Value
 from tuner.spec.flags import split_flags
+from tuner.spec.floats import is_whole_float
 from tuner.spec.operations import MAX_LIST, MAX_MAGNITUDE
 
 MAX_PARAMETERS = 64
@@ -33,7 +35,13 @@ _WORD = re.compile(r"\w[\w :<>,.]*", re.ASCII)
 
 
 def parse_value(value: Any) -> Value:
-    """A parameter's value. Text that spells a number is that number."""
+    """As `exact_value`, but a whole number is always an integer, as in sizes and in other tools' files."""
+    exact = exact_value(value)
+    return int(exact) if is_whole_float(exact) else exact
+
+
+def exact_value(value: Any) -> Value:
+    """A parameter's value. Text that spells a number is that number, and 2.0 is a float."""
     if isinstance(value, str):
         value = {"true": 1, "false": 0}.get(value.strip().lower(), value.strip())
     if isinstance(value, str) and _NUMBER.fullmatch(value):
@@ -44,7 +52,7 @@ def parse_value(value: Any) -> Value:
         return value
     if not isinstance(value, int | float) or math.isnan(value) or abs(value) >= MAX_MAGNITUDE:
         raise ValueError(f"{value!r} is not a string or a number below 2**62")
-    return int(value) if value == int(value) else value
+    return int(value) if isinstance(value, int) else float(value)
 
 
 def _values(given: Any) -> Any:
@@ -52,11 +60,19 @@ def _values(given: Any) -> Any:
         return given
     if isinstance(given, dict):
         bounds = Range.model_validate(given)
-        return f"range({bounds.low}, {bounds.high} + 1, {bounds.step})"
+        if isinstance(bounds.low, int) and isinstance(bounds.step, int):
+            return f"range({bounds.low}, {math.floor(bounds.high)} + 1, {bounds.step})"
+        low, high, step = (Decimal(str(each)) for each in (bounds.low, bounds.high, bounds.step))
+        given = [float(low + count * step) for count in range(min(math.floor((high - low) / step), MAX_LIST) + 1)]
     values = _listed(given)
     if not 0 < len(values) <= MAX_LIST:
         raise ValueError(f"a parameter takes from 1 to {MAX_LIST:,} values")
-    return list(dict.fromkeys(map(parse_value, values)))
+    found = list(dict.fromkeys(map(exact_value, values)))
+    if both := {each for each in values if isinstance(each, int)} & {
+        each for each in values if isinstance(each, float)
+    }:
+        raise ValueError(f"a study cannot tell {int(min(both))} from {float(min(both))}; keep one of the two")
+    return found
 
 
 def _listed(given: Any) -> list[Any]:
@@ -96,6 +112,7 @@ Formulas = Annotated[list[Formula], BeforeValidator(_listed)]
 Dimensions = Annotated[Formulas, Field(min_length=1, max_length=3)]
 Strings = Annotated[list[str], BeforeValidator(_listed)]
 Values = Annotated[list[Value] | str, BeforeValidator(_values)]
+Number = Annotated[int | float, BeforeValidator(exact_value)]
 TypeName = Annotated[str, AfterValidator(_known_type)]
 
 
@@ -116,9 +133,9 @@ class Table(BaseModel):
 
 
 class Range(Table):
-    low: int = Field(alias="min")
-    high: int = Field(alias="max")
-    step: int = Field(default=1, gt=0)
+    low: Number = Field(alias="min")
+    high: Number = Field(alias="max")
+    step: Number = Field(default=1, gt=0)
 
 
 class Argument(Table):
@@ -174,7 +191,7 @@ class Check(Table):
     kernel: Helper | None = None
     numpy: str | None = None
     reference: Helper | None = None
-    baseline: dict[Name, Annotated[Value, BeforeValidator(parse_value)]] | None = None
+    baseline: dict[Name, Annotated[Value, BeforeValidator(exact_value)]] | None = None
     rtol: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     atol: float | None = Field(default=None, ge=0, allow_inf_nan=False)
 

@@ -35,7 +35,7 @@ class Source:
     probed: frozenset[str] = frozenset()
     """The names that __has_include asks about."""
 
-    @property
+    @functools.cached_property
     def texts(self) -> dict[str, str]:
         return {**self.files, **self.borrowed}
 
@@ -74,6 +74,20 @@ class Source:
         own = {each.name for kernel in self.kernels if kernel.name == plain_name(entry) for each in kernel.template}
         lines = (line[0] for text in self.files.values() for line in directives(text))
         return name in own or any(re.match(rf"\s*#\s*(el)?if\b.*\b{name}\b", line, re.DOTALL) for line in lines)
+
+    @functools.cached_property
+    def foreign(self) -> set[str]:
+        """The names of the headers that are left to the compiler to find among its own."""
+        return {name for links in self.links.values() for name, files in links.items() if not files}
+
+    def reached(self, header: str) -> set[str]:
+        """The files that an #include of this name may read."""
+        found, waiting = set(), [file for links in self.links.values() for file in links.get(header, ())]
+        while waiting:
+            if (file := waiting.pop()) not in found:
+                found.add(file)
+                waiting += [other for files in self.links[file].values() for other in files]
+        return found
 
     def pinned(self, names: Iterable[str], defined: Collection[str] = ()) -> dict[str, str]:
         """Those of these macros that the code would override if a build gave them, each with its `file:line`.

@@ -3,7 +3,6 @@
 import functools
 import hashlib
 import itertools
-import math
 import operator
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -13,20 +12,16 @@ from numpy.typing import NDArray
 
 from tuner.errors import InputError
 from tuner.records import Config, Value
-from tuner.spec.expression import Expression
-from tuner.spec.product import Axis, Constraint, Points, Product, kept, single
+from tuner.spec.expression import Expression, reach
+from tuner.spec.product import Axis, Constraint, Points, single
+from tuner.spec.walk import CHUNK, LISTING_EFFORT, Walk
 
-MAX_LISTED = 500_000
-_VAST = MAX_LISTED
-"""With more combinations than this, it pays to estimate the size and to prune by bounds."""
-_LISTING_EFFORT = 20_000_000
-_CHUNK = 2**17
 _PROBES = 16
 _FEW = 16
 """A space whose probes find fewer points than this is too sparse to be searched by sampling."""
 
 
-class Space(Product):
+class Space(Walk):
     def __init__(
         self,
         axes: Sequence[Axis],
@@ -38,14 +33,15 @@ class Space(Product):
     ) -> None:
         super().__init__(axes, constraints, constants or {}, definitions or {})
         self._distinct, self._given = distinct, points
-        self._vast = math.prod(axis.size for axis in axes) > _VAST
+        self._rules = [constraint.test for constraint in constraints]
+        self._walker: Walk = self
         self.points = self._list() if points is None else points
         """Every valid point, or None where there are too many to list."""
         if self.size == 0:
-            raise InputError(f"the space is empty: no configuration meets {self._tightest()}")
-        if self.size is None and len(self.sample(np.random.default_rng(0), _FEW)) < _FEW:
+            raise InputError(f"the space is empty: no configuration meets {self._walker.tightest()}")
+        if self.size is None and not any(map(self._samples_with, [self, self._walker])):
             raise InputError(
-                f"the space is too large to list, and too little of it meets {self._tightest()} to be sampled; "
+                f"the space is too large to list, and too little of it meets {self.tightest()} to be sampled; "
                 "narrow the ranges, or make one of those parameters a formula of the others"
             )
 
@@ -67,8 +63,15 @@ class Space(Product):
     @property
     def fingerprint(self) -> str:
         axes = [axis.formula.text if axis.formula else axis.values for axis in self.axes]
-        rules = [constraint.test.text for constraint in self._constraints]
-        return hashlib.sha256(repr((axes, rules, self.size)).encode()).hexdigest()[:16]
+        facts: tuple[Any, ...] = axes, [rule.text for rule in self._rules], self.size
+        expressions = [*self._rules, *self._distinct, *(axis.formula for axis in self.axes if axis.formula)]
+        used = reach((name for each in expressions for name in each.names), self._definitions) & {*self._definitions}
+        if used or self._distinct:
+            facts += (
+                sorted((name, self._definitions[name].text) for name in used),
+                sorted(k.text for k in self._distinct),
+            )
+        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
     def chunks(self) -> Iterator[Points]:
         """Every valid point, in order, a piece at a time. Pieces may be empty."""
@@ -78,7 +81,7 @@ class Space(Product):
         barren = 0
         for chunk, examined in self._walk(self._root()):
             barren = 0 if len(chunk) else barren + examined
-            if barren > _LISTING_EFFORT:
+            if barren > LISTING_EFFORT:
                 raise InputError("the space is too large and sparse to go through in order; use another sampler")
             yield chunk
 
@@ -91,27 +94,13 @@ class Space(Product):
         """Up to `count` different valid points, at random."""
         if self.points is not None:
             return self.points[rng.choice(len(self.points), min(count, len(self.points)), replace=False)]
-        points = self._probe(rng, 4 * max(count, 1024))[0]
+        points = self._in_order(self._walker.probe(rng, 4 * max(count, 1024))[0])
         for probe in range(_PROBES):
             if len(points) >= (min(count, 4 * _FEW) if probe else count):
                 break
-            points = np.concatenate([points, self._probe(rng, _CHUNK)[0]])
+            points = np.concatenate([points, self._in_order(self._walker.probe(rng, CHUNK)[0])])
             points = points[np.sort(np.unique(_keys(points), return_index=True)[1])]
         return points[:count]
-
-    def _probe(self, rng: np.random.Generator, width: int) -> tuple[Points, float, float]:
-        """Random valid points, and estimates of how many there are and of the effort to list them.
-
-        Each axis is pruned as it is added, so tight constraints do not starve the sample.
-        """
-        points, size, effort = self._root(), 1.0, 0.0
-        for axis in self.axes:
-            total = len(points) * axis.size
-            picks = rng.choice(total, min(total, width), replace=False)
-            points = self._grow(points, *np.divmod(picks, axis.size))
-            effort += size * axis.size
-            size *= axis.size * len(points) / max(1, len(picks))
-        return points, size, effort
 
     def valid(self, points: Points) -> NDArray[np.bool_]:
         """Which of these points are in the space."""
@@ -138,39 +127,22 @@ class Space(Product):
                 found[found] = self._admits(points[found, : level + 1])
         return points, found if self._given is None else found & self.valid(points)
 
-    def _root(self) -> Points:
-        root = np.zeros((1, 0), np.int32)
-        return root[self._admits(root)]
+    def _samples_with(self, walker: Walk) -> bool:
+        self._walker = walker
+        return len(self.sample(np.random.default_rng(0), _FEW)) == _FEW
 
-    def _grow(self, points: Points, rows: NDArray[Any], positions: NDArray[Any]) -> Points:
-        grown = np.column_stack([points.take(rows, axis=0), positions.astype(np.int32)])
-        grown = kept(grown, self._admits(grown))
-        return kept(grown, self._hopeful(grown)) if self._vast else grown
-
-    def _walk(self, points: Points) -> Iterator[tuple[Points, int]]:
-        """The valid points that begin with these, depth first, and how many were examined on the way."""
-        if points.shape[1] == len(self.axes):
-            yield points, 0
-            return
-        size = self.axes[points.shape[1]].size
-        for start in range(0, len(points) * size, _CHUNK):
-            picks = np.arange(start, min(start + _CHUNK, len(points) * size))
-            yield np.zeros((0, len(self.axes)), np.int32), len(picks)
-            yield from self._walk(self._grow(points, *np.divmod(picks, size)))
+    def _in_order(self, points: Points) -> Points:
+        """The walker's points, with their axes in this space's order."""
+        return points if self._walker is self else points[:, [*map(self._walker.names.index, self.names)]]
 
     def _list(self) -> Points | None:
-        if self._vast:
-            _, size, expected_effort = self._probe(np.random.default_rng(0), 2**14)
-            if size > 1.5 * MAX_LISTED or expected_effort > 1.5 * _LISTING_EFFORT:
+        if (points := self.listing()) is None:
+            self._walker = self.reordered()
+            if (points := self._walker.listing()) is None:
                 return None
-        chunks, listed, effort = [np.zeros((0, len(self.axes)), np.int32)], 0, 0
-        for chunk, examined in self._walk(self._root()):
-            chunks.append(chunk)
-            listed, effort = listed + len(chunk), effort + examined
-            if listed > MAX_LISTED or effort > _LISTING_EFFORT:
-                return None
-        points = np.concatenate(chunks)
-        if not self._distinct or not listed:
+            points = self._in_order(points)
+            points = points[np.lexsort(points.T[::-1])]
+        if not self._distinct or not (listed := len(points)):
             return points
         scope = self.scope(points)
         columns = [np.broadcast_to(single(key, scope), listed) for key in self._distinct]

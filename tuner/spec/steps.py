@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from tuner.errors import InputError
 from tuner.records import Value
-from tuner.spec.schema import parse_value
+from tuner.spec.schema import exact_value, parse_value
 
 MAX_POINTS = 1000
 _FORM = "--over takes the form NAME=LO:HI:STEP, NAME=LO:HI:x2 or NAME=A,B,C"
@@ -36,22 +36,24 @@ def expand_steps(items: str) -> Iterator[Value]:
 def _expand(item: str) -> Iterator[Value]:
     parts = [part.strip() for part in item.split(":")]
     if len(parts) == 1:
-        return iter([parse_value(item)])
+        return iter([exact_value(item)])
     if len(parts) != 3:
         raise ValueError("a range has three parts, as in 1:16:1 or 1:16:x2")
     low, high, step = map(_number, (*parts[:2], re.sub(r"^[xX*]", "", parts[2])))
     if low > high:
         raise ValueError("LO must not be above HI")
+    real = isinstance(exact_value(parts[0]), float)
     if parts[2][0] not in "xX*":
         if step <= 0:
             raise ValueError("STEP must be above zero")
         exact = itertools.takewhile(lambda value: value <= high, (low + count * step for count in itertools.count()))
-        return map(_value, exact)
+        return map(float if real or isinstance(exact_value(parts[2]), float) else int, exact)
     if low <= 0 or step <= 1:
         raise ValueError("to multiply, LO must be above zero and the factor above 1")
     exact = itertools.takewhile(lambda value: value <= high, (low * step**count for count in itertools.count()))
     # A factor with a fraction gives endless digits, and most parameters take only whole numbers.
-    return (_value(value if step == int(step) else _tidy(value, whole=low == int(low))) for value in exact)
+    tidied = (value if step == int(step) else _tidy(value, whole=low == int(low)) for value in exact)
+    return map(float if real else int, tidied)
 
 
 def _number(text: str) -> Decimal:
@@ -63,7 +65,3 @@ def _number(text: str) -> Decimal:
 
 def _tidy(value: Decimal, whole: bool) -> Decimal:
     return Decimal(math.floor(value + Decimal("0.5")) if whole else f"{value:.4g}")
-
-
-def _value(number: Decimal) -> Value:
-    return int(number) if number == int(number) else float(number)

@@ -10,7 +10,7 @@ from tuner.errors import InputError, choose
 from tuner.files import SECTIONS
 from tuner.records import Value
 from tuner.spec.overrides import Settings, named_space, split_values, with_settings, with_space
-from tuner.spec.schema import Spec, parse_value
+from tuner.spec.schema import Spec, exact_value
 from tuner.spec.section import load_spec, section_files
 
 MAX_VALUES = 256
@@ -66,13 +66,13 @@ class Offer:
         words = {value for values in declared if isinstance(values, list) for value in values if isinstance(value, str)}
         allowed = " and ".join(filter(None, ["numbers", ", ".join(sorted(words))]))
         listed = split_values(given, bool(words)) if isinstance(given, str) else given
-        items = [listed] if isinstance(listed, int | float | str) else listed
+        items = [listed] if isinstance(listed, int | float | str | dict) else listed
         if not 0 < len(items) <= MAX_VALUES:
             raise InputError(f"{name} takes from 1 to {MAX_VALUES} values")
         values = []
         for item in items:
             try:
-                value = parse_value(item)
+                value = exact_value(item)
             except (ValueError, OverflowError):
                 value = None
             if value is None or (isinstance(value, str) and value not in words):

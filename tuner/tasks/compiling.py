@@ -14,6 +14,7 @@ from tuner.files import MB
 from tuner.options import Options
 from tuner.records import Config, DeviceInfo, Value
 from tuner.spec.overrides import parameter_name
+from tuner.spec.schema import exact_value
 from tuner.spec.section import Section
 from tuner.tasks.tuning import chosen_spec, pose
 
@@ -51,13 +52,14 @@ def compile_section(section: Section, arch: str, options: Options, assembly: boo
     with contextlib.closing(CompilePool()) as pool:
         pool.aim(arch)
         products = pool.build(*(Build(problem.program, variant, assembly) for variant in variants))
+    macros = [{name: exact_value(value) for name, value in variant} for variant in variants]
     return [
-        Compiled(dict(variant), {}, error=str(product))
+        Compiled(values, {}, error=str(product))
         if isinstance(product, CompileError)
-        else Compiled(dict(variant), {}, product)
+        else Compiled(values, {}, product)
         if assembly
-        else Compiled(dict(variant), product.resources)
-        for variant, product in zip(variants, products, strict=True)
+        else Compiled(values, product.resources)
+        for values, product in zip(macros, products, strict=True)
     ]
 
 

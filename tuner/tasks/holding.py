@@ -9,10 +9,13 @@ from pathlib import Path
 from tuner.errors import InputError, TuneError
 from tuner.records import Config, DeviceInfo, Header, Value
 from tuner.spec.expression import Scope
+from tuner.spec.floats import typed
 from tuner.spec.overrides import with_settings
 from tuner.spec.problem import Problem
-from tuner.spec.schema import Spec, parse_value
+from tuner.spec.product import as_list
+from tuner.spec.schema import Spec, exact_value, parse_value
 from tuner.spec.section import Section
+from tuner.spec.unused import unused_error
 from tuner.store.reader import list_studies
 from tuner.tasks.study import Study, open_study
 from tuner.tasks.tuning import default_path, pose
@@ -72,12 +75,20 @@ class Holding:
             choices = _choices(origin, parameter, values)
             if values[parameter] not in choices and parameter in self._given:
                 self._places[parameter] = 0
-            elif values[parameter] in choices and isinstance(given, str):
-                self._places[parameter] = choices.index(values[parameter])
+            elif values[parameter] in choices:
+                place = choices.index(values[parameter])
+                values[parameter] = choices[place]  # The winner's 2 may be this section's 2.0.
+                if isinstance(given, str):
+                    self._places[parameter] = place
+        self._unused = origin.unused
         self._resized = name in spec.sizes or origin.names.sizes != pose(section, spec, device).names.sizes
 
     def stops(self, values: Sequence[Value]) -> list[Stop]:
         """Values are held as they are wherever the size stays and every point allows it."""
+        if self._name in self._unused and len(values) > 1:
+            raise unused_error(self._name, self._section.source, self._spec.parameters)
+        if self._name in self._spec.sizes:
+            values = [*map(parse_value, values)]
         if not self._resized:
             literal = list(self._stops(values, {name: at for name, at in self._places.items() if name in self._given}))
             if all(stop.problem for stop in literal):
@@ -112,4 +123,4 @@ def _choices(problem: Problem, parameter: str, others: Mapping[str, Value]) -> l
     found = names.parse(given)(Scope({**names.constants, **others}, names.definitions))
     if found == []:
         raise InputError(f"{parameter} has no values: `{given}` is empty")
-    return [parse_value(value) for value in (found if isinstance(found, list) else [found])]
+    return [exact_value(typed(value, names.float_sources(parameter), others)) for value in as_list(found)]

@@ -68,7 +68,7 @@ def pose(section: Section, spec: Spec, device: DeviceInfo) -> Problem:
     if spec.parameters.keys() == section.spec.parameters.keys():
         own = Names(section.spec, device).parameters
         order = own if Names(spec, device).allows_order(own) else None
-    return Problem(dataclasses.replace(section, spec=spec), device, order)
+    return Problem(dataclasses.replace(section, spec=spec), device, order, section.spec.parameters)
 
 
 def default_path(header: Header) -> Path:
