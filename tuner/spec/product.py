@@ -108,7 +108,10 @@ class Product:
     def _choices(self, axis: Axis, earlier: Points) -> NDArray[Any]:
         """A formula's values: one row a position, one column a point."""
         assert axis.formula
-        items = as_list(axis.formula(self.scope(earlier)))
+        try:
+            items = as_list(axis.formula(self.scope(earlier)))
+        except InputError as error:
+            raise InputError(f"{error}, for the values of {axis.name} from {', '.join(sorted(axis.follows))}") from None
         return np.array([np.broadcast_to(item, len(earlier)) for item in items])
 
     def _admits(self, points: Points) -> NDArray[np.bool_]:
