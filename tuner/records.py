@@ -179,7 +179,7 @@ class Header:
     flags: Sequence[str] | None = ()
     """The section's own options for the compiler; None for a study that was stored without them."""
     pinned: dict[str, str] = field(default_factory=dict)
-    """The macros that the source defines whatever a build asks for, each with that line's file and number."""
+    """The macros that the source defines whatever a build asks for, each like "k.hip:2" or "k.hip:2 as 32"."""
     baseline: Config | None = None
     """The config that the others are compared with, where that is the check."""
     swept: str = ""

@@ -93,3 +93,22 @@ def test_what_the_sources_own_define_would_defeat_is_refused(tune, above):
         with pytest.raises(tuner.InputError, match=r"k.hip:\d defines ITEMS itself.*#ifndef ITEMS"):
             study.export(name)
     assert "defines ITEMS itself" in study.export("best.json")[-1]
+
+
+@pytest.mark.parametrize("line", ["#define ITEMS 4", "#define ITEMS (4)  // Tuned."])
+def test_a_winner_that_is_the_sources_own_value_is_exported(tune, line):
+    path = section(line, "ITEMS", "ITEMS = [4]")
+    for name, options in BUILDS:
+        tune(path, "--arch", "cpu", "--export", name)
+        assert build(options) == 4
+    path = section(f"#ifdef BIG\n{line}\n#else\n#define ITEMS 2\n#endif", "ITEMS", "ITEMS = [4]")
+    assert "defines ITEMS itself" in tune(path, "--arch", "cpu", "--export", "best.h", status=2).stderr
+
+
+def test_a_template_argument_is_left_to_the_launch():
+    path = section("template <int TILE, class T>", "TILE + sizeof(T)", 'TILE = [16]\nT = ["double"]', "k<TILE, T>")
+    study = tuner.tune(path, arch="cpu")
+    for name, options in BUILDS:
+        study.export(name)
+        assert build(options, "k<TUNED_TILE, TUNED_T>(&y, 0)") == 24
+    assert build("-include best.h", "k<TILE, T>(&y, 0)") == 24

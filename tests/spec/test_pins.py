@@ -52,6 +52,9 @@ def test_the_header_has_flags_that_work_from_elsewhere_and_the_pins_of_every_hea
     """)
     header = problem("project/k.toml").header("")
     assert header.flags == ("-DX=1", "-isystem", f"{home}/c", "-include", f"{home}/d.h", f"-I{home}/a", f"-I{home}/b")
-    assert header.pinned == {"A": "a/a.h:1", "C": f"{home}/c/c.h:2"}
+    assert {name: pin.partition(" as ")[0] for name, pin in header.pinned.items()} == {
+        "A": "a/a.h:1",
+        "C": f"{home}/c/c.h:2",
+    }
     assert header.baseline == (2, 3, 4)
     assert problem("memcpy_stream").header("").baseline is None

@@ -82,7 +82,7 @@ def _directives(flag: str) -> dict[str, str]:
     """The line that stands for a -D or -U flag, by its macro's name."""
     if flag.startswith("-U"):
         return {flag[2:]: f"#undef {flag[2:]}"}
-    return definitions([f"{flag} " if flag.endswith("=") else flag])
+    return definitions([flag])
 
 
 def _macro(name: str, value: Value) -> list[str]:

@@ -98,8 +98,8 @@ def anchored(flags: Sequence[str], base: Path) -> list[str]:
 
 def definitions(flags: Sequence[str]) -> dict[str, str]:
     """The #define line that each -D flag stands for, by its macro's name."""
-    found = (re.fullmatch(r"(?:-D|--define-macro=)=?((\w+)[^=]*)=?(.*)", flag) for flag in flags)
-    return {match[2]: f"#define {match[1]} {match[3] or 1}" for match in found if match}
+    found = (re.fullmatch(r"(?:-D|--define-macro=)=?((\w+)[^=]*)(?:=(.*))?", flag) for flag in flags)
+    return {match[2]: f"#define {match[1]} {1 if match[3] is None else match[3]}" for match in found if match}
 
 
 def absolute(path: Path) -> Path:

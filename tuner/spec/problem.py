@@ -179,6 +179,7 @@ class Problem:
 
     def header(self, compiler: str) -> Header:
         section, spec = self.section, self.section.spec
+        pinned = section.source.pinned({*self.names.parameters, *self.macros}, definitions(section.flags))
         return Header(
             identity=self._identity(compiler),
             section=self.section.name,
@@ -190,10 +191,10 @@ class Problem:
             compiler=compiler,
             kernel_hash=self.section.source.digest,
             check=self.check.value,
-            macros=self.macros,
+            macros=[name for name in self.macros if name not in section.source.template_parameters],
             membench=spec.membench.model_dump() if spec.membench else None,
             flags=(*section.flags, *(f"-I{folder}" for folder in section.include)),
-            pinned=section.source.pinned({*self.names.parameters, *self.macros}, definitions(section.flags)),
+            pinned={name: " as ".join([place, *section.source.sole_value(name)]) for name, place in pinned.items()},
             baseline=self.baseline if self.check is CheckKind.BASELINE else None,
         )
 

@@ -105,6 +105,12 @@ class Source:
                 files += [header for header in headers if name not in dead and header not in files]
         return found
 
+    def sole_value(self, name: str) -> list[str]:
+        """A macro's value, if only one line defines or removes it. Otherwise nothing."""
+        lines = (line[0] for text in self.texts.values() for line in directives(text))
+        own = [line for line in lines if re.match(rf"\s*#\s*(define|undef)\s+{name}\b", line)]
+        return re.findall(rf"define\s+{name}\s+\(?([^()]+?)\)?\s*$", own[0]) if len(own) == 1 else []
+
     def signature(self, entry: str) -> Signature | None:
         """That of the kernel which `entry` names, unless a macro writes it or it is overloaded."""
         found = {each for each in self.kernels if each.name == plain_name(entry)}

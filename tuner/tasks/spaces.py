@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tuner import backends
-from tuner.formats.t1 import read_t1
+from tuner.formats.t1 import is_t1, read_t1
 from tuner.options import Options
 from tuner.report.rows import Row
 from tuner.spec.names import Names
@@ -24,7 +24,7 @@ def describe_space(subject: str | Path | Kernel, **options: Any) -> Row:
     """The size of a section's space, or of a T1 file's. With `arch` it is for a typical device of that arch."""
     chosen = Options.of(options)
     device = imagined_device(backends.normal_arch(chosen.arch)) if chosen.arch else backends.find_devices(None)[0]
-    if not isinstance(subject, Kernel) and str(subject).lower().endswith((".json", ".json.gz")):
+    if not isinstance(subject, Kernel) and is_t1(subject):
         path = Path(subject).expanduser()
         # Names reads nothing of a section but its space and its sizes.
         spec = with_settings(Spec.model_construct(**dict(read_t1(path))), chosen.set)

@@ -10,7 +10,7 @@ from tuner.engine.local import LocalRig
 from tuner.engine.station import Station
 from tuner.engine.supply import KernelSupply
 from tuner.errors import InputError
-from tuner.formats.t1 import with_t1
+from tuner.formats.t1 import is_t1, with_t1
 from tuner.options import Monitor, Options
 from tuner.records import DeviceInfo, Header
 from tuner.spec.names import Names
@@ -50,7 +50,7 @@ def chosen_spec(section: Section, options: Options) -> Spec:
     if options.space is not None:
         path = Path(options.space).expanduser()
         is_file = str(options.space).lower() not in (*spec.spaces, "default") and (path.suffix or path.exists())
-        if path.name.lower().endswith((".json", ".json.gz")):
+        if is_t1(path):
             spec = with_t1(spec, path)
         else:
             spec = with_space(spec, read_space(path) if is_file else named_space(spec, str(options.space)))
