@@ -36,7 +36,7 @@ struct TuneIndex {
 };
 
 static thread_local struct {
-    TuneIndex thread, index, size, grid;
+    TuneIndex tune_thread, tune_index, tune_size, tune_grid;  // A parameter may be called size.
     unsigned lane;  // The thread's place in its block.
     TuneBlock* block;
     unsigned long long lanes[1024];
@@ -44,10 +44,10 @@ static thread_local struct {
     alignas(64) char dynamic_shared[64 * 1024];
 } tune_here;
 
-#define threadIdx tune_here.thread
-#define blockIdx tune_here.index
-#define blockDim tune_here.size
-#define gridDim tune_here.grid
+#define threadIdx tune_here.tune_thread
+#define blockIdx tune_here.tune_index
+#define blockDim tune_here.tune_size
+#define gridDim tune_here.tune_grid
 
 inline void tune_wait(TuneScope scope) {
     const TuneIndex thread = threadIdx;

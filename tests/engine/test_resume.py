@@ -200,14 +200,14 @@ def test_a_reader_that_holds_its_lock_stalls_nothing_and_loses_nothing(command, 
 
 
 def test_a_withdrawn_trial_is_measured_again_even_when_the_budget_is_spent():
-    first = tuner.replay(s.recorded(), study="a.db", delay="20ms", time="0.3s")
+    first = tuner.replay(s.recorded(), study="a.db", delay="20ms", trials=12)
     s.store(
         "a.db",
         first.record.header,
         [s.trial(0, first.record.trials[0].config, status=Status.RETRY)],
         first.record.trials,
     )
-    second = tuner.replay("space.csv", study="a.db", delay="20ms", time="0.1s")
+    second = tuner.replay("space.csv", study="a.db", delay="20ms", time="0.01s")
     assert second.finished
     assert [each.measurement.status for each in second.record.trials] == [
         each.measurement.status for each in first.record.trials

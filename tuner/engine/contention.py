@@ -1,4 +1,4 @@
-"""Tells, in a worker, whether another process is running work on its GPU.
+"""Tells, in a worker, whether another process is running work on its GPU, or its driver slows it.
 
 Where processes take turns, as on NVIDIA, a kernel that fits in one turn is not slowed and the driver's utilisation
 lags and misses bursts, so the turns themselves are timed. Where they run side by side, the driver is asked too.
@@ -7,6 +7,7 @@ lags and misses bursts, so the turns themselves are timed. Where they run side b
 import math
 import os
 import random
+import threading
 import time
 from collections.abc import Iterator
 
@@ -35,6 +36,16 @@ class Lookout:
         self._sensors = open_sensors(self._info) if runs_side_by_side(self._info) else None
         self._next_look = self._first_seen = -math.inf
         self._sightings = 0
+        self._throttles: set[str] = set()
+        if self._info.backend == "cuda":
+            threading.Thread(target=self._await_throttling, daemon=True).start()
+
+    def throttled(self) -> str:
+        """Why the driver slows the GPU down, once it does, and only once."""
+        causes = " and ".join(sorted(self._throttles))
+        if causes:
+            self._throttles = set()
+        return causes
 
     def interrupted(self, surely: bool = True) -> bool:
         """Whether another process is taking turns now. Unless `surely`, it looks only as often as is cheap."""
@@ -71,6 +82,14 @@ class Lookout:
                 yield self._user()
             # At random, or two tuners that cannot see each other's locks would keep giving way to each other.
             time.sleep(random.uniform(1, 2) * min(max(lasted / 2, _PAUSE), _MOST_QUIET))
+
+    def _await_throttling(self) -> None:
+        """A GPU that is slow from first to last shows in no comparison. The power cap is a busy card's usual state."""
+        time.sleep(_LAG_SECONDS)  # Starting NVML would delay the first result.
+        sensors = open_sensors(self._info)
+        while not (causes := (sensors.throttles() or set()) - {"power cap"}):
+            time.sleep(_LAG_SECONDS)
+        self._throttles = causes
 
     def _quiet_for(self, seconds: float) -> bool:
         end = time.perf_counter() + seconds

@@ -41,12 +41,13 @@ class Ledger:
         self._writer.put(self.trials[number])
 
     def renew(self) -> None:
-        """Have a study of an earlier `METHOD` hold its finals again, and time anew what it timed too long."""
-        if self.progress.method == METHOD:
+        """Have a study of an earlier `METHOD` hold its finals again, and measure anew what may come out otherwise."""
+        if self.progress.method == METHOD or self.header.device.backend == "replay":
             return
-        for trial in [trial for trial in self.trials if trial.measurement.status is Status.OK]:
+        for trial in list(self.trials):
             found = trial.measurement
-            if self.header.swept or (self.header.device.is_gpu and found.time_ms < SHORT_MS):
+            short = found.status is Status.OK and self.header.device.is_gpu and found.time_ms < SHORT_MS
+            if short or self.header.swept or found.status is Status.COMPILE:
                 found = dataclasses.replace(found, status=Status.RETRY, reason="it was measured under earlier rules")
             if trial.final or found is not trial.measurement:
                 self.enter(trial.config, found)

@@ -13,6 +13,7 @@ from tuner.engine.rig import Demand
 from tuner.engine.station import Contention, Event, Loss, Ready, WorkerHandle
 from tuner.engine.steward import DriftPolicy
 from tuner.engine.supply import Supply
+from tuner.engine.worker import Throttled
 from tuner.errors import TuneError
 from tuner.records import Measurement, Status
 
@@ -165,6 +166,8 @@ class LocalExecutor:
                 yield from self._faults.lost(gpu, event)
             case Contention():
                 yield from self._drift.contended(gpu, event)
+            case Throttled(causes):
+                yield Say(f"GPU {gpu} is throttled by {causes}, so its figures may be below its best")
             case Ready():
                 yield from self._drift.ready(gpu)
             case job, _ if job.order.kind.in_finals and gpu != self._finals_gpu:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from tuner.backends.base import DeviceError
 from tuner.engine.child import Child, Died
 from tuner.engine.jobs import Job, Kind, Setup
-from tuner.engine.worker import DROPPED, INSPECT, READY, InUse
+from tuner.engine.worker import DROPPED, INSPECT, READY, InUse, Throttled
 from tuner.errors import TuneError
 from tuner.records import DeviceInfo, Measurement, Status
 
@@ -46,7 +46,7 @@ class Ready:
     """The worker takes jobs, from now on or again."""
 
 
-Event = tuple[Job, Measurement] | Loss | Contention | Ready
+Event = tuple[Job, Measurement] | Loss | Contention | Ready | Throttled
 
 
 class WorkerHandle:
@@ -97,6 +97,8 @@ class WorkerHandle:
         if message == READY:
             self.ready, self._waiting = True, None
             return Ready()
+        if isinstance(message, Throttled):
+            return message
         if isinstance(message, InUse):
             if not message.user:
                 self.child.send(DROPPED)

@@ -42,6 +42,11 @@ class InUse:
     """Empty at first, when the load may yet pass in a moment."""
 
 
+@dataclass(frozen=True)
+class Throttled:
+    causes: str
+
+
 def serve(messages: Iterator[Any], send: Send) -> None:
     info = next(messages)
     if isinstance(info, Survey):
@@ -68,6 +73,8 @@ def serve(messages: Iterator[Any], send: Send) -> None:
     bench = setup.bench(device, info)
     send(READY)
     for job in messages:
+        if lookout and (causes := lookout.throttled()):
+            send(Throttled(causes))
         if job == INSPECT:
             if not (lookout and lookout.suspicious()):
                 continue

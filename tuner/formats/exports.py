@@ -11,6 +11,7 @@ from tuner import files, marks
 from tuner.errors import InputError
 from tuner.formats import macros, membench, t4, unmarked
 from tuner.records import Header, Record, Trial, Value
+from tuner.spec.floats import compiled_values
 
 
 class Kind(enum.StrEnum):
@@ -144,6 +145,6 @@ def _facts(record: Record) -> dict[str, Any]:
 
 def _values(header: Header, trial: Trial) -> dict[str, Value]:
     """The parameters, and what follows from them for the kernel. The rest of what is derived is for the table."""
-    values = header.values_of(trial)
+    values = compiled_values(header, trial)
     derived = [name for name in trial.measurement.derived if name not in header.columns]
     return {name: values[name] for name in (*header.parameters, *header.macros, *derived)}

@@ -12,7 +12,7 @@ from tuner.files import MB
 from tuner.records import Metric, Record, Trial, Value
 from tuner.report import charts, summary
 from tuner.report.effects import Effect, effects, heat_data
-from tuner.report.rows import Failure, Row, column_names, group_failures, make_rows, ties
+from tuner.report.rows import Failure, Row, column_names, group_failures, headings, make_rows, ties
 
 MAX_ROWS = 1000
 _RESOURCES = {"registers": "registers a thread", "lds": "bytes of LDS a block", "scratch": "bytes of scratch a thread"}
@@ -78,16 +78,17 @@ class View:
     @property
     def columns(self) -> list[str]:
         """The parameters come first. Those columns that the text table has only for membench's sake are left out."""
-        header = self.record.header
-        constant = {name for name in header.columns if len({row[name] for row in self.rows}) == 1}
+        header, heading = self.record.header, headings(self.record.header)
+        constant = {
+            name for name in map(heading.__getitem__, header.columns) if len({row[name] for row in self.rows}) == 1
+        }
         hidden = constant | {"trial", "error_pct", "tie", self.metric.value}
-        return list(dict.fromkeys([*header.parameters, *(n for n in column_names(header) if n not in hidden)]))
+        parameters = [heading[name] for name in header.parameters]
+        return list(dict.fromkeys([*parameters, *(n for n in column_names(header) if n not in hidden)]))
 
     @functools.cached_property
     def rows(self) -> list[Row]:
-        header, shown = self.record.header, self.ranked[:MAX_ROWS]
-        made = make_rows(header, shown, self.ranked[0])
-        return [{**header.values_of(trial), **row} for trial, row in zip(shown, made, strict=True)]
+        return make_rows(self.record.header, self.ranked[:MAX_ROWS], self.ranked[0])
 
     @property
     def timeline(self) -> tuple[charts.Numbers, charts.Numbers]:

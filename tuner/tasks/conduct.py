@@ -54,7 +54,9 @@ def conduct(assignment: Assignment, options: Options, monitor: Monitor) -> Study
     with contextlib.nullcontext() if read_only else exclusive(path):
         record = resume_study(path, dataclasses.replace(assignment.header, space=Path(options.space or "").name))
         held = space.locate([trial.config for trial in record.trials])[1]
-        record = leaving_out(record, np.flatnonzero(~held).tolist())
+        outside = np.flatnonzero(~held).tolist()
+        lost = len(set(outside) - set(record.progress.outside))
+        record = leaving_out(record, outside)
         done = record.progress.state is State.FINISHED and record.progress.request == request
         if read_only and not done:
             raise TuneError(f"there is more to measure, but {path} or its folder is read-only")
@@ -76,7 +78,7 @@ def conduct(assignment: Assignment, options: Options, monitor: Monitor) -> Study
                         bring_forward(path, leaving_out(record, range(len(record.trials))), values)
                     raise
                 if not done:
-                    record = _run(assignment, rig, record, values, request, options, monitor)
+                    record = _run(assignment, rig, record, values, request, lost, options, monitor)
     study = Study(path, record)
     if signalled.is_set():
         raise Interrupted(study)
@@ -132,6 +134,7 @@ def _run(
     record: Record,
     values: Mapping[str, Iterable[Value]],
     request: str,
+    lost: int,
     options: Options,
     monitor: Monitor,
 ) -> Record:
@@ -145,7 +148,7 @@ def _run(
     ledger = Ledger(record, writer)
     budget = Budget(options.trials, options.duration("time"), ledger.elapsed + HOST_SECONDS if on_host else None)
     try:
-        if request != record.progress.request and _may_have_grown(space, record.progress.space_size):
+        if request != record.progress.request and _may_have_grown(space, record.progress.space_size, lost):
             ledger.update(grown_at=len(record.trials))
         reconsider_hangs(ledger, options.duration("timeout") or LEAST_TIMEOUT)
         ledger.renew()
@@ -173,9 +176,9 @@ def reconsider_hangs(ledger: Ledger, timeout: float) -> None:
     ledger.update(timeout=timeout)
 
 
-def _may_have_grown(space: Space, earlier_size: int | None) -> bool:
-    """A space that is too large to list has no size to compare."""
-    return space.size is None or (earlier_size is not None and space.size > earlier_size)
+def _may_have_grown(space: Space, earlier_size: int | None, lost: int) -> bool:
+    """A space that is too large to list has no size to compare. One that has `lost` configs may have as many new."""
+    return space.size is None or (earlier_size is not None and space.size > earlier_size - lost)
 
 
 def _values(space: Space) -> dict[str, list[Value]]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from tuner.errors import InputError, TuneError, choose
 from tuner.records import LEADERS, Record, State, Trial, rank
 from tuner.report import summary, table
-from tuner.report.rows import Failure, Row, column_names, group_failures, make_rows
+from tuner.report.rows import Failure, Row, column_names, failure_rows, group_failures, make_rows
 from tuner.store.database import spill_path
 from tuner.store.reader import copy_studies, inside, list_studies, read_study
 
@@ -83,18 +83,7 @@ class Study:
         if choose(format, table.FORMATS, "format") == "table":
             lines = [*summary.heading(self.record), "", *summary.describe_failures(header, failures)]
             return table.printable("\n".join(lines)) + "\n"
-        rows: list[Row] = [
-            {
-                "trial": trial.number,
-                **header.values_of(trial),
-                "status": each.status,
-                "reason": trial.measurement.reason,
-            }
-            for each in failures
-            for trial in each.trials
-        ]
-        names = ["trial", *header.parameters, "status", "reason"]
-        return table.render(names, [{name: row[name] for name in names} for row in rows], format)
+        return table.render(*failure_rows(header, failures), format)
 
     def export(self, path: str | Path = "config.json", trial: int | None = None) -> list[str]:
         """Write the winner, or the ranked trial of this number. Returns lines that say what was written."""

@@ -9,7 +9,7 @@ from tuner.errors import TuneError
 from tuner.records import Header, Status, Trial, Value
 from tuner.report import plot, table
 from tuner.report.cliffs import Cliff, Curve, Point, find_cliffs
-from tuner.report.rows import Row, make_rows
+from tuner.report.rows import Row, headings, make_rows
 from tuner.report.summary import describe_sizes
 
 
@@ -78,9 +78,10 @@ class Sweep:
             return table.render(self._columns, rows, format)
         if not rows:
             return ""
-        kept = self.name, self.header.metric.value, "time_ms", "error_pct"
+        heading = headings(self.header)
+        kept = heading[self.name], self.header.metric.value, "time_ms", "error_pct"
         shown = [name for name in self._columns if name in kept or len({row[name] for row in rows}) > 1]
-        held = " ".join(f"{name}={rows[0][name]}" for name in self.header.parameters if name not in shown)
+        held = " ".join(f"{n}={rows[0][heading[n]]}" for n in self.header.parameters if heading[n] not in shown)
         verified = f"verified against {self.header.check}" if self.verified else "unverified"
         parts = [
             f"{self.curve.title}, {verified}\nHolding {held or 'no value'}, from {self.origin}\n",
@@ -99,7 +100,9 @@ class Sweep:
     @property
     def _columns(self) -> list[str]:
         header = self.header
-        names = [self.name, *header.columns, *header.parameters, header.metric.value, "time_ms", "error_pct"]
+        heading = headings(header)
+        names = [heading[name] for name in (self.name, *header.columns, *header.parameters)]
+        names += [header.metric.value, "time_ms", "error_pct"]
         return list(dict.fromkeys(names))
 
 

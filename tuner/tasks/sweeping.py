@@ -17,8 +17,9 @@ from tuner.engine.rig import Rig, Withdrawn, measure_only
 from tuner.engine.supply import KernelSupply
 from tuner.errors import Cancelled, InputError, choose
 from tuner.options import Monitor, Options, Snapshot, monitor_or_default
-from tuner.records import Config, DeviceInfo, Header, Measurement, Record, State, Status
+from tuner.records import Config, DeviceInfo, Header, Measurement, Record, State, Status, Value
 from tuner.report.plot import picture_format
+from tuner.spec.floats import is_whole_float
 from tuner.spec.overrides import with_settings
 from tuner.spec.plan import CheckKind, Launch, Macros, Plan, Program
 from tuner.spec.problem import Problem
@@ -82,7 +83,7 @@ def sweep(
         stops = Holding(loaded, spec, device, name, winner).stops(values)
         if not any(stop.problem for stop in stops):
             raise InputError(f"no point of the sweep is valid; at {name} = {stops[0].value}, {stops[0].reason}")
-        header = _header(loaded, spec, name, usual, compiler)
+        header = _header(loaded, spec, name, values, usual, compiler)
         path = _path(chosen.study) or default_path(header)
         keyed = {_key(header, name, stop): stop for stop in stops if stop.problem}
         record = _Run(crew, name, chosen, monitor, path).complete(header, keyed)
@@ -120,13 +121,18 @@ def _refuse_several_values(problem: Problem, options: Options) -> None:
             raise InputError(f"a sweep holds {axis.name} at one value, but --set gives it {axis.size}")
 
 
-def _header(section: Section, spec: Spec, name: str, usual: Problem, compiler: str) -> Header:
+def _header(section: Section, spec: Spec, name: str, values: Sequence[Value], usual: Problem, compiler: str) -> Header:
     """One study serves all sweeps over a name, so a wider or a finer one measures only its new points."""
     is_size = name in spec.sizes
-    header = (pose(section, with_settings(spec, {name: 1}), usual.device) if is_size else usual).header(compiler)
+    posed = pose(section, with_settings(spec, {name: 1}), usual.device) if is_size else usual
+    header = posed.header(compiler)
+    # 2 and 2.0 are one key in a study, and two kernels.
+    whole = [value for value in values if isinstance(value, int) or is_whole_float(value)]
+    floats = not is_size and name in usual.names.reach(usual.macros) and any(map(is_whole_float, whole))
+    kinds = f" with floats but {[value for value in whole if isinstance(value, int)]}" if floats else ""
     return dataclasses.replace(
         header,
-        identity=hashlib.sha256(f"{header.identity} over {name}".encode()).hexdigest(),
+        identity=hashlib.sha256(f"{header.identity} over {name}{kinds}".encode()).hexdigest(),
         section=f"{section.name}-over-{name.lower()}",
         parameters=(name, *header.parameters) if is_size else header.parameters,
         columns=list(dict.fromkeys([name, *header.columns])),
