@@ -18,11 +18,12 @@ import torch
 
 import tuner
 from tuner.backends import cuda
-from tuner.engine.compiler import Build, Builder
-from tuner.engine.harness import pack
+from tuner.commands.sections import chosen_spec
+from tuner.measure.harness import pack
 from tuner.options import Options
-from tuner.spec.section import load_section
-from tuner.tasks.tuning import chosen_spec, pose
+from tuner.workloads.kernel.builder import Builder, KernelBuild
+from tuner.workloads.kernel.section import load_section
+from tuner.workloads.kernel.workload import pose
 
 ROUNDS, LAUNCHES = 9, 10
 
@@ -40,7 +41,7 @@ def winner_launch(study, size, matrices):
     section, info, config = load_section("gemm_f32"), study.record.header.device, study.winner().config
     problem = pose(section, chosen_spec(section, Options(set={"N": size})), info)
     device, call = cuda.open_device(info.index), problem.launch(config).timed
-    (kernel,) = device.load(Builder(info.arch).build(Build(problem.program, problem.variant(config)))).kernels
+    (kernel,) = device.load(Builder(info.arch).build(KernelBuild(problem.program, problem.variant(config)))).kernels
     addresses = {name: matrix.data_ptr() for name, matrix in matrices.items()}
     return functools.partial(device.launch, kernel, call.shape, pack(call, addresses))
 

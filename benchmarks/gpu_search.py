@@ -8,12 +8,13 @@ import time
 from common import report, tune
 
 from tuner import backends
-from tuner.engine.compiler import Build, Builder
-from tuner.engine.harness import pack
+from tuner.commands.sections import chosen_spec
 from tuner.formats.membench import section_keys
+from tuner.measure.harness import pack
 from tuner.options import Options
-from tuner.spec.section import load_section
-from tuner.tasks.tuning import chosen_spec, pose
+from tuner.workloads.kernel.builder import Builder, KernelBuild
+from tuner.workloads.kernel.section import load_section
+from tuner.workloads.kernel.workload import pose
 
 SEEDS = 10
 
@@ -48,7 +49,9 @@ def plain_loop(study, mb):
     section = load_section(header.section)
     problem = pose(section, chosen_spec(section, Options(mb=mb)), header.device)
     device, launch = backends.load(header.device.backend).open_device(0), problem.launch(config)
-    kernel = device.load(Builder(header.device.arch).build(Build(problem.program, problem.variant(config)))).kernels[0]
+    kernel = device.load(
+        Builder(header.device.arch).build(KernelBuild(problem.program, problem.variant(config)))
+    ).kernels[0]
     addresses = {name: device.allocate(size) for name, size in launch.sizes.items()}
     noise = os.urandom(2**26)
     for name, size in launch.sizes.items():

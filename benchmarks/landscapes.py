@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from tuner.records import Config, Value
-from tuner.spec.space import Space
+from tuner.space.space import Space
 
 Times = dict[Config, float | None]
 

@@ -10,12 +10,13 @@ import numpy as np
 from common import report
 
 from tuner import backends
-from tuner.engine.compiler import Build, Builder
-from tuner.engine.harness import pack
+from tuner.commands.sections import chosen_spec
 from tuner.formats.membench import section_keys
+from tuner.measure.harness import pack
 from tuner.options import Options
-from tuner.spec.section import load_section
-from tuner.tasks.tuning import chosen_spec, pose
+from tuner.workloads.kernel.builder import Builder, KernelBuild
+from tuner.workloads.kernel.section import load_section
+from tuner.workloads.kernel.workload import pose
 
 CONFIGS_A_SECTION = 24
 
@@ -27,7 +28,7 @@ def launch_samples():
         problem = pose(section, chosen_spec(section, Options(mb=2.377, set={"GS": [1, 2, 7]})), info)
         for config in problem.space.configs(problem.space.sample(np.random.default_rng(0), CONFIGS_A_SECTION)):
             launch = problem.launch(config)
-            kernel = device.load(builder.build(Build(problem.program, problem.variant(config)))).kernels[0]
+            kernel = device.load(builder.build(KernelBuild(problem.program, problem.variant(config)))).kernels[0]
             addresses = {name: device.allocate(size) for name, size in launch.sizes.items()}
             device.launch(kernel, launch.checked.shape, pack(launch.checked, addresses))
             for address in addresses.values():

@@ -19,7 +19,7 @@ from landscapes import Times, recorded, space_of, synthetic
 
 from tuner.records import Config
 from tuner.search.search import SAMPLERS, Search
-from tuner.spec.space import Space
+from tuner.space.space import Space
 
 
 @dataclass

@@ -15,12 +15,8 @@ import tempfile
 from pathlib import Path
 
 from tuner import api, backends
-from tuner.engine.compiler import Build, Builder
-from tuner.engine.harness import harness_program
-from tuner.engine.jobs import Job, Kind, Order
-from tuner.engine.runner import KernelSetup
-from tuner.spec.section import load_section
-from tuner.tasks.tuning import chosen_spec, pose
+from tuner.commands.sections import posing
+from tuner.measure.messages import RequestKind
 
 READ, WRITTEN = "dram__bytes_read.sum", "dram__bytes_write.sum"
 SECTORS = [f"l1tex__t_bytes_pipe_lsu_mem_global_op_{kind}.sum" for kind in ("ld", "st")]
@@ -30,15 +26,12 @@ TOLERANCE_PCT = 3
 def launch(mb, winners):
     """Launch each winner as it is timed. This is the process that is profiled."""
     info = backends.find_devices(None)[0]
-    builder, device = Builder(info.arch), backends.load(info.backend).open_device(info.index)
+    device = backends.load(info.backend).open_device(info.index)
     for name, config in winners.items():
-        section, config = load_section(name), tuple(config)
-        problem = pose(section, chosen_spec(section, api.Options(mb=mb)), info)
-        harness, helper = Build(harness_program(problem.plan()), ()), Build(*problem.helper())
-        bench = KernelSetup(problem.plan(), builder.build(harness), builder.build(helper)).bench(device, info)
-        variant = problem.variant(config)
-        binary = builder.build(Build(problem.program, variant))
-        bench.measure(Job(Order(config, Kind.PROBE), problem.launch(config), variant, binary))
+        workload, config = posing(name, api.Options(mb=mb))(info), tuple(config)
+        setup = workload.setup({key: build(info.arch) for key, build in workload.setup_builds().items()})
+        prepared = workload.prepare(config, workload.build(workload.variant(config))(info.arch))
+        setup.open(device, info).measure(RequestKind.PROBE, config, prepared.payload)
 
 
 def profile(mb, winners):

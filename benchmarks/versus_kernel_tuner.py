@@ -10,11 +10,12 @@ from pathlib import Path
 from common import new_folder, report, timed, tune
 from gpu_search import copy_over_seeds
 
-from tuner.engine.crew import Crew
+from tuner.commands.sections import chosen_spec
+from tuner.executors.local.devices import LocalMachine
 from tuner.files import INCLUDE, KERNELS
 from tuner.options import Options
-from tuner.spec.section import load_section
-from tuner.tasks.tuning import chosen_spec, pose
+from tuner.workloads.kernel.section import load_section
+from tuner.workloads.kernel.workload import pose
 
 STRATEGIES = "genetic_algorithm", "hybrid_vndx", "bayes_opt"
 SEEDS = 3
@@ -24,8 +25,8 @@ PATIENCE, VERIFIED_PATIENCE = 12, 40
 def task_for(space, truth=None):
     """Our problem in plain values. GS follows from the other parameters, so Kernel Tuner tunes its position."""
     section = load_section("memcpy_stream")
-    with Crew(None) as crew:
-        problem = pose(section, chosen_spec(section, Options(mb=1760, space=space)), crew.candidates[0])
+    with LocalMachine(Options()) as machine:
+        problem = pose(section, chosen_spec(section, Options(mb=1760, space=space)), machine.candidates[0])
     launches, goal, most = {}, set(), 0
     for point, config in zip(problem.space.points.tolist(), problem.space.configs(problem.space.points), strict=True):
         launch, key = problem.launch(config), (*config[:-1], point[-1])

@@ -9,11 +9,12 @@ import subprocess
 import time
 from pathlib import Path
 
+from tuner.commands.sections import chosen_spec
 from tuner.options import Options
 from tuner.records import DeviceInfo, Header, Measurement, Metric, Progress, Record, Status, Trial
-from tuner.spec.section import load_section
 from tuner.store.writer import Writer
-from tuner.tasks.tuning import chosen_spec, pose
+from tuner.workloads.kernel.section import load_section
+from tuner.workloads.kernel.workload import pose
 
 MI300X = DeviceInfo("hip", "AMD Instinct MI300X", "gfx942", cus=304, warp=64, memory=192 * 2**30)
 FINE, NO_COMPILE, TRAP, HANG, WRONG, TOO_BIG, OVERRUN, SPOIL_INPUT = range(8)

@@ -8,7 +8,7 @@ from conftest import ROOT
 from manual import PAGES
 
 from tuner.cli.app import DEFAULT_COMMAND, app, command_names
-from tuner.spec.section import section_files
+from tuner.workloads.kernel.section import section_files
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

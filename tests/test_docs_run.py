@@ -145,7 +145,9 @@ def test_section_files():
 
     Path("sort.hip").write_text("""
         __global__ void sort(int* keys) { keys[threadIdx.x] = STEP * threadIdx.x; }
-        __global__ void is_sorted(const int* keys, int n, uint32_t* verdict) { *verdict = keys[0] > keys[n - 1]; }
+        __global__ void is_sorted(const int* keys, int n, uint32_t* verdict) {
+            for (int i = 1; i < n; ++i) if (keys[i - 1] > keys[i]) *verdict = 1;
+        }
     """)
     Path("sort.toml").write_text(f"""
         sizes.N = 32
@@ -155,7 +157,7 @@ def test_section_files():
         entry = "sort"
         grid = 1
         block = "N"
-        arguments = [{{ name = "keys", type = "int", length = "N", role = "out" }}]
+        arguments = [{{ name = "keys", type = "int", length = "N", role = "inout" }}]
         {check}""")
     assert [row["STEP"] for row in tuner.tune("sort.toml").rows()] == [1]
 
@@ -165,7 +167,10 @@ def test_formats(shared):
     my_kernel()
     shutil.copy(shared / "formats/kt_cache_convolution_A100.json.gz", "convolution_A100.json.gz")
     shutil.copy(shared / "formats/T1_convolution.json", ".")
-    Path("convolution.hip").write_text("__global__ void convolution(int* out) { *out = filter_width; }")
+    used = (
+        "filter_width + block_size_x + block_size_y + tile_size_x + tile_size_y + read_only + use_padding + use_shmem"
+    )
+    Path("convolution.hip").write_text(f"__global__ void convolution(int* out) {{ *out = {used}; }}")
     Path("convolution.toml").write_text(CONVOLUTION)
     with Page("formats.md") as page:
         page.run("--export best.h", "--trials 1")

@@ -19,7 +19,7 @@ CONFIGS = sorted(((threads, blocks) for threads in VARIANTS["BS"] for blocks in 
 
 @pytest.fixture(autouse=True)
 def prompt_restarts(monkeypatch):
-    monkeypatch.setattr("tuner.engine.station._BACKOFF", 0.01)
+    monkeypatch.setattr("tuner.executors.local.worker_handle._BACKOFF", 0.01)
 
 
 class Log(tuner.Monitor):
@@ -152,7 +152,7 @@ def test_a_gpu_that_stays_slow_is_left_out_while_another_is_not(machine, slow_fr
 
 
 def test_when_the_only_gpu_stays_slow_the_leaders_meet_at_that_pace(machine, monkeypatch):
-    monkeypatch.setattr("tuner.engine.watch.PATIENCE", 0.2)
+    monkeypatch.setattr("tuner.executors.local.drift_state.PATIENCE", 0.2)
     machine.set(slow=2, slow_from=90)
     study = tune(log := Log())
     assert "GPU 0 has stayed 100% slower" in log.text

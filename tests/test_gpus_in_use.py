@@ -64,7 +64,7 @@ def test_a_run_stopped_under_a_load_that_began_midway_ranks_nothing_of_it_and_re
 
 
 def test_a_run_that_ends_between_two_probes_ranks_nothing_since_the_first(machine, monkeypatch):
-    monkeypatch.setattr("tuner.engine.watch._INTERVAL", 3600)
+    monkeypatch.setattr("tuner.executors.local.drift_state._INTERVAL", 3600)
     machine.set(0, pause_ms=5, slow=2, slow_from=160)
 
     class Stop(tuner.Monitor):

@@ -12,11 +12,11 @@ from support import MI300X, problem
 
 import tuner
 from tuner.backends import cpu
-from tuner.engine.compiler import Build, Builder
-from tuner.engine.harness import pack
 from tuner.files import INCLUDE, KERNELS
 from tuner.formats import membench
+from tuner.measure.harness import pack
 from tuner.records import Status
+from tuner.workloads.kernel.builder import Builder, KernelBuild
 
 SECTIONS = list(membench.section_keys())
 PADDED = ["memcpy_stream", "memcpy_stream_async", "memcpy_stream_async_inplace"]
@@ -158,7 +158,7 @@ def test_a_thread_follows_membenchs_addresses_in_its_order(section, monkeypatch,
     posed = problem("traced.toml", cpu.devices()[0], mb=4 * 3 * tile / 65536, set=values)
 
     device, launch = cpu.CpuDevice(), posed.launch(posed.baseline)
-    module = device.load(Builder("cpu").build(Build(posed.program, posed.variant(posed.baseline))))
+    module = device.load(Builder("cpu").build(KernelBuild(posed.program, posed.variant(posed.baseline))))
     addresses = {name: device.allocate(size) for name, size in launch.sizes.items()}
     device.launch(module.kernels[0], launch.timed.shape, pack(launch.timed, addresses))
     count, *trace = struct.unpack("256Q", bytes((cpu.ctypes.c_char * 2048).in_dll(module.handle, "trace")))

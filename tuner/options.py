@@ -1,10 +1,8 @@
-"""What a caller asks of a run, and how it follows one."""
+"""What a caller asks of a run, in the groups that the verbs share."""
 
-import logging
 import math
 import os
 import re
-import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -12,7 +10,7 @@ from types import UnionType
 from typing import Any, Self
 
 from tuner.errors import InputError, check_type, choose
-from tuner.records import Header, Metric, Value
+from tuner.records import Value
 
 SAMPLERS = ("auto", "grid", "random", "tpe")
 _SECONDS = {"ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
@@ -26,22 +24,6 @@ _FORMS: dict[str, tuple[type | UnionType, str]] = {
     "command": (str, "text"),
 }
 """Of the options whose values have no check of their own."""
-_SPACE = ("mb", "space", "set")
-_SEARCH = ("sampler", "trials", "time", "seed")
-_MACHINE = ("arch", "gpus", "devices")
-_STUDY = ("study", "timeout", "command")
-_TAKEN = {
-    "tune": (*_SPACE, *_SEARCH, *_MACHINE, *_STUDY, "objective", "cluster"),
-    "tune_all": (*_SPACE, *_SEARCH, *_MACHINE, *_STUDY, "objective"),
-    "sweep": (*_SPACE, *_MACHINE, *_STUDY, "objective"),
-    "replay": ("set", *_SEARCH, "gpus", "study", "command"),
-    "replay with a delay": ("set", *_SEARCH, "gpus", *_STUDY, "cluster"),
-    "compile": _SPACE,
-    "describe_space": (*_SPACE, "arch"),
-    "describe_space of a T1 file": ("set", "arch"),
-    "burn": _MACHINE,
-}
-"""The options that each verb acts on. Any other must be left at its default."""
 
 
 def plain(value: Any) -> Any:
@@ -66,101 +48,112 @@ def seconds(duration: str | float, option: str) -> float:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options:
-    """The options of the verbs. Each is the command line's option of the same name."""
-
-    mb: float | None = None
-    arch: str | None = None
-    gpus: int | None = None
-    devices: Sequence[int] | None = None
-    space: str | Path | None = None
-    set: Mapping[str, Value | Sequence[Value]] = field(default_factory=dict)
-    sampler: str = "auto"
-    trials: int | None = None
-    time: str | float | None = None
-    seed: int = 0
-    study: str | Path | None = None
-    timeout: str | float | None = None
-    objective: str | None = None
-    cluster: str | None = None
-    command: str = ""
-    """Stored with the study, as the way to reproduce it."""
+class BaseOptions:
+    """A verb's options combine the groups below. Each is the command line's option of the same name."""
 
     @classmethod
-    def of(cls, given: Mapping[str, Any], verb: str = "tune") -> Self:
-        """From the keywords that a Python caller gave to this verb."""
-        names = [each.name for each in fields(cls)]
-        options = {choose(name, names, "option"): plain(value) for name, value in given.items()}
+    def of(cls, given: Mapping[str, Any], verb: str) -> Self:
+        """From a Python caller's keywords. Another verb's option is allowed only at its default."""
+        defaults, own = vars(Options()), [each.name for each in fields(cls)]
+        options = {choose(name, defaults, "option"): plain(value) for name, value in given.items()}
         if len(options) < len(given):
             raise InputError(f"an option is given twice, in different letter case, among: {', '.join(given)}")
         for name, value in options.items():
             if name in _FORMS:
                 check_type(name, value, *_FORMS[name])
-        chosen, default = cls(**options), cls()
-        for name in options:
-            if name not in _TAKEN[verb] and getattr(chosen, name) != getattr(default, name):
-                raise InputError(f"{verb} has no use for the option {name}; it takes {', '.join(_TAKEN[verb])}")
-        return chosen
+            if name not in own and value != defaults[name]:
+                raise InputError(f"{verb} has no use for the option {name}; it takes {', '.join(own)}")
+        return cls(**{name: value for name, value in options.items() if name in own})
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "sampler", choose(self.sampler, SAMPLERS, "sampler"))
-        if self.objective is not None:
-            object.__setattr__(self, "objective", choose(self.objective, ("time", "energy"), "objective"))
+        pass
+
+    def _whole(self, name: str, least: int) -> None:
+        if (value := getattr(self, name)) is not None and not (isinstance(value, int) and value >= least):
+            raise InputError(f"--{name} must be a whole number of at least {least}, not {value!r}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SetOptions(BaseOptions):
+    set: Mapping[str, Value | Sequence[Value]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpaceOptions(SetOptions):
+    mb: float | None = None
+    space: str | Path | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
         if self.mb is not None and not (isinstance(self.mb, int | float) and 0 < self.mb < 2**40):
             raise InputError(f"--mb must be a number above zero and below 2**40, not {self.mb!r}")
         if self.mb is not None and any(str(name).strip().upper() == "MB" for name in self.set):
             raise InputError("the size is given by both --mb and --set MB; leave one out")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SectionOptions(SpaceOptions):
+    objective: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.objective is not None:
+            object.__setattr__(self, "objective", choose(self.objective, ("time", "energy"), "objective"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class MachineOptions(BaseOptions):
+    arch: str | None = None
+    gpus: int | None = None
+    devices: Sequence[int] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._whole("gpus", 1)
         if self.devices is not None and not self.devices:
             raise InputError("--devices must name at least one GPU")
+        if self.devices and (len({*self.devices}) < len(self.devices) or self.gpus not in (None, len(self.devices))):
+            raise InputError("--devices must name each GPU once, and as many as --gpus if both are given")
+
+    @property
+    def count(self) -> int | None:
+        return len(self.devices or ()) or self.gpus
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyOptions(BaseOptions):
+    study: str | Path | None = None
+    timeout: str | float | None = None
+    command: str = ""
+    """Stored with the study, as the way to reproduce it."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
         if str(self.study).endswith("/"):
             raise InputError(f"--study takes a file's name, and not a folder's like {self.study}")
-        for name, least in (("gpus", 1), ("trials", 1), ("seed", 0)):
-            value = getattr(self, name)
-            if value is not None and not (isinstance(value, int) and value >= least):
-                raise InputError(f"--{name} must be a whole number of at least {least}, not {value!r}")
-        for name in ("time", "timeout"):
-            self.duration(name)
+        self.duration("timeout")
 
     def duration(self, name: str) -> float | None:
         return None if getattr(self, name) is None else seconds(getattr(self, name), f"--{name}")
 
 
-@dataclass(frozen=True)
-class Snapshot:
-    """A run at one moment."""
+@dataclass(frozen=True, kw_only=True)
+class SearchOptions(StudyOptions):
+    sampler: str = "auto"
+    trials: int | None = None
+    time: str | float | None = None
+    seed: int = 0
 
-    study: Path
-    name: str
-    stage: str
-    tried: int
-    failed: int
-    total: int | None
-    """The most trials that there will be, where that is known."""
-    elapsed: float
-    best: float | None
-    metric: Metric
-
-
-class Monitor:
-    """Follows a run. Override any of the first three methods; `cancel` may be called from any thread."""
-
-    def __init__(self) -> None:
-        self.cancelled = threading.Event()
-
-    def begin(self, header: Header, values: Mapping[str, Sequence[Value]]) -> None:
-        """Called before a search measures or stores anything, with each parameter's values. It may raise to stop it."""
-
-    def say(self, message: str) -> None:
-        logging.getLogger("tuner").warning(message)
-
-    def progress(self, snapshot: Snapshot) -> None:
-        """Called about ten times a second."""
-
-    def cancel(self) -> None:
-        """Have the run save its work and return."""
-        self.cancelled.set()
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "sampler", choose(self.sampler, SAMPLERS, "sampler"))
+        self._whole("trials", 1)
+        self._whole("seed", 0)
+        self.duration("time")
 
 
-def monitor_or_default(monitor: Monitor | None) -> Monitor:
-    check_type("monitor", monitor, Monitor | None, "an instance of tuner.Monitor or of a subclass")
-    return monitor or Monitor()
+@dataclass(frozen=True, kw_only=True)
+class Options(SearchOptions, MachineOptions, SectionOptions):
+    """Those of `tune`, which takes them all."""
+
+    cluster: str | None = None

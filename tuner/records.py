@@ -4,7 +4,7 @@ import enum
 import math
 import re
 import statistics
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -174,8 +174,8 @@ class Header:
     """The names that the source needs defined."""
     space: str = ""
     """The named space or the file that the latest run searched, if not the default."""
-    membench: dict[str, Any] | None = None
-    """The section's place in config.json."""
+    places: dict[str, Any] = field(default_factory=dict)
+    """Other tools' files that have a place for the winner, by name, each with what its writer needs."""
     flags: Sequence[str] | None = ()
     """The section's own options for the compiler; None for a study that was stored without them."""
     pinned: dict[str, str] = field(default_factory=dict)
@@ -241,6 +241,10 @@ class Record:
         passed = [trial.config for trial in self.trials if trial.measurement.status is Status.OK]
         alone = len(passed) == 1 and self.header.baseline in (None, passed[0])
         return not (alone and self.header.check == BASELINE_CHECK)
+
+
+def usual_export(places: Iterable[str]) -> str:
+    return next(iter(places), "best.json")
 
 
 def rank(trials: Sequence[Trial]) -> list[Trial]:

@@ -47,6 +47,7 @@ void* memset(void*, int, size_t) noexcept;
 template <class T, class = decltype(T() < 0)> T abs(T x) { return x < 0 ? -x : x; }
 template <class T> bool isnan(T x) { return __builtin_isnan(x); }
 template <class T> bool isinf(T x) { return __builtin_isinf(x); }
+template <class T> bool isfinite(T x) { return __builtin_isfinite(x); }
 inline float rsqrtf(float x) { return 1 / sqrtf(x); }
 template <class T> T rsqrt(T x) { return 1 / sqrt(x); }
 // Macros, as the C library declares functions of these names for itself.

@@ -8,9 +8,9 @@ import functools
 
 from tuner import backends
 from tuner.backends.base import Module
-from tuner.engine.child import Child
-from tuner.engine.compiler import Builder
+from tuner.child import Child
 from tuner.errors import TuneError
+from tuner.workloads.kernel.builder import Builder
 
 
 def serve(messages, send):

@@ -10,10 +10,10 @@ from conftest import gpu_arch
 from standin import Machine
 
 from tuner.backends.base import CompileError, DeviceError, Shape
-from tuner.engine.compiler import Build
 from tuner.records import Status
-from tuner.spec.plan import Program
-from tuner.spec.source import read_source
+from tuner.workloads.kernel.builder import KernelBuild
+from tuner.workloads.kernel.cpp.program import Program
+from tuner.workloads.kernel.cpp.source import read_source
 
 SOURCE = Path(__file__).with_name("contract.hip")
 ENTRIES = ["block_sums<128>", "mixed", "coordinates", "reverse", "shuffles", "both_shared"]
@@ -35,7 +35,7 @@ def device(request, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def binary(device):
-    return device.build(Build(Program(read_source(SOURCE), ENTRIES), ()))
+    return device.build(KernelBuild(Program(read_source(SOURCE), ENTRIES), ()))
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +77,7 @@ def test_a_compile_gives_a_symbol_for_each_entry_and_the_first_ones_resources(de
 def test_a_compile_error_names_the_users_file_and_line(device):
     Path("broken.hip").write_text("__global__ void broken(int* out) {\n    *out = missing;\n}\n")
     with pytest.raises(CompileError, match=r"broken\.hip[:(]2\b.*error.*missing"):
-        device.build(Build(Program(read_source(Path("broken.hip")), ["broken"]), ()))
+        device.build(KernelBuild(Program(read_source(Path("broken.hip")), ["broken"]), ()))
 
 
 def test_bytes_come_back_from_any_offset(device):

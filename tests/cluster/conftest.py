@@ -1,8 +1,8 @@
 import pytest
 from cluster.loopback import Cluster
 
-from tuner.engine.cluster.rig import ClusterRig
-from tuner.engine.rig import Demand
+from tuner.executors.base import Demand
+from tuner.executors.dask.executor import DaskExecutor
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def hold(monkeypatch):
     """Has the search start only once a condition holds, however slowly the nodes start."""
 
     def until(condition):
-        demand = ClusterRig.demand
-        monkeypatch.setattr(ClusterRig, "demand", lambda *args: demand(*args) if condition() else Demand.NONE)
+        demand = DaskExecutor.demand
+        monkeypatch.setattr(DaskExecutor, "demand", lambda *args: demand(*args) if condition() else Demand.NONE)
 
     return until

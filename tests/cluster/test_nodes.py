@@ -11,9 +11,9 @@ from cluster.loopback import Listener
 from support import FINE, NO_COMPILE, WRONG, alive, query, recorded, stored_trials, unruly, wait_until
 
 import tuner
-from tuner.engine.cluster import roster
-from tuner.engine.cluster.rig import ClusterRig
-from tuner.engine.jobs import Kind
+from tuner.executors.dask import membership
+from tuner.executors.dask.executor import DaskExecutor
+from tuner.measure.messages import RequestKind
 from tuner.records import Status
 
 SIDES, SIZE = (6, 6, 4), 144
@@ -37,13 +37,17 @@ def assert_complete(study, size):
 
 def test_a_study_on_the_host_survives_the_loss_of_a_node(cluster, monkeypatch, hold):
     cluster.add("a", "b")
-    section, orphans, poll = unruly(FINE, NO_COMPILE, WRONG, blocks=range(8, 200, 8)), [], ClusterRig.poll
+    section, orphans, poll = unruly(FINE, NO_COMPILE, WRONG, blocks=range(8, 200, 8)), [], DaskExecutor.poll
 
-    def poll_and_kill(rig, timeout):
+    def poll_and_kill(executor, timeout):
         """Node a dies once it has measured something, and while it holds more."""
-        results = poll(rig, timeout)
+        results = poll(executor, timeout)
         seen.update(nodes_of(results))
-        if "a" in seen and not orphans and any(each.name[0] == "a" and each.orders for each in rig._roster.working):
+        if (
+            "a" in seen
+            and not orphans
+            and any(each.name[0] == "a" and each.requests for each in executor._membership.working)
+        ):
             orphans.extend(cluster.processes("a"))
             cluster.workers["a"].kill()
         return results
@@ -54,7 +58,7 @@ def test_a_study_on_the_host_survives_the_loss_of_a_node(cluster, monkeypatch, h
             path.unlink()
 
     seen = set()
-    monkeypatch.setattr(ClusterRig, "poll", poll_and_kill)
+    monkeypatch.setattr(DaskExecutor, "poll", poll_and_kill)
     listener = Listener((lambda run: "joins" in run.said, remove_sources))
     hold(lambda: listener.said.count("joins") == 2)
     study = tuner.tune(section, cluster=str(cluster.file), arch="cpu", sampler="random", monitor=listener)
@@ -82,16 +86,16 @@ def test_with_no_node_it_waits_for_one(cluster):
 
 def test_finals_begin_again_when_their_node_is_lost(cluster, monkeypatch):
     cluster.add("a", "b")
-    killed, submit = [], ClusterRig.submit
+    killed, submit = [], DaskExecutor.submit
 
-    def submit_and_kill(rig, order):
-        if order.kind is Kind.VISIT and not killed:
-            killed.append(rig._host.name[0])
+    def submit_and_kill(executor, order):
+        if order.kind is RequestKind.VISIT and not killed:
+            killed.append(executor._host.name[0])
             cluster.workers[killed[0]].kill()
             cluster.workers[killed[0]].wait()
-        submit(rig, order)
+        submit(executor, order)
 
-    monkeypatch.setattr(ClusterRig, "submit", submit_and_kill)
+    monkeypatch.setattr(DaskExecutor, "submit", submit_and_kill)
     study = replay(cluster, listener := Listener(), delay="2ms")
     assert_complete(study, SIZE)
     assert "is lost" in listener.said
@@ -106,7 +110,7 @@ def test_a_silent_node_is_given_up(cluster, monkeypatch, hold):
 
     def freeze():
         cluster.workers["a"].send_signal(signal.SIGSTOP)
-        monkeypatch.setattr(roster, "SILENCE_SECONDS", 4)
+        monkeypatch.setattr(membership, "SILENCE_SECONDS", 4)
 
     listener = Listener((lambda run: run.said.count("joins") == 2, freeze))
     hold(lambda: listener.said.count("joins") >= 2)

@@ -28,7 +28,7 @@ def membench_study():
     values = {"GS": 304, "UNROLL": 4, "INNER": 1, "ROW_PER_THREAD": 1, "PIXELS_MB": 19, "TILE": 1}
     trials = [Trial(0, (256,), Measurement(Status.OK, [1.0], derived=values))]
     keys = membench.section_keys()["memcpy_stream"]
-    return study("memcpy_stream", trials, ("BS",), membench={"keys": keys, "caveats": {}})
+    return study("memcpy_stream", trials, ("BS",), places={"config.json": {"keys": keys, "caveats": {}}})
 
 
 @pytest.mark.parametrize(("name", "flags"), [("best.h", ["-include", "best.h"]), ("best.flags", ["@best.flags"])])

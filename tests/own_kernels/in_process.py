@@ -3,30 +3,20 @@
 import functools
 
 from tuner.backends import cpu
-from tuner.engine.compiler import Build, Builder
-from tuner.engine.harness import harness_program
-from tuner.engine.jobs import Job, Order
-from tuner.engine.runner import KernelSetup
+from tuner.measure.messages import RequestKind
 from tuner.records import Status
-from tuner.spec.problem import Problem
+from tuner.workloads.kernel.workload import KernelWorkload
 
-
-@functools.cache
-def host():
-    builder = Builder("cpu")
-    return builder, cpu.CpuDevice(), cpu.devices()[0]
+host = functools.cache(cpu.CpuDevice)
 
 
 def measured(kernel):
     """Each configuration's measurement."""
-    builder, device, info = host()
-    problem = Problem(kernel.section(), info)
-    helper = problem.helper() and builder.build(Build(*problem.helper()))
-    harness = builder.build(Build(harness_program(problem.plan()), ()))
-    bench, found = KernelSetup(problem.plan(), harness, helper).bench(device, info), {}
-    for config in problem.space.configs(problem.space.points):
-        binary = builder.build(Build(problem.program, variant := problem.variant(config)))
-        found[config] = bench.measure(Job(Order(config), problem.launch(config), variant, binary))
+    workload, found = KernelWorkload(kernel.section(), info := cpu.devices()[0]), {}
+    benchmark = workload.setup({key: build("cpu") for key, build in workload.setup_builds().items()}).open(host(), info)
+    for config in workload.space.configs(workload.space.points):
+        prepared = workload.prepare(config, workload.build(workload.variant(config))("cpu"))
+        found[config] = benchmark.measure(RequestKind.SEARCH, config, prepared.payload)
     return found
 
 

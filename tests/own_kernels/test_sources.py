@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import tuner
-from tuner.engine.portable import adapt
-from tuner.spec.declarations import Parameter, signatures
-from tuner.spec.source import read_source
+from tuner.workloads.kernel.cpp.declarations import Parameter, signatures
+from tuner.workloads.kernel.cpp.portable import adapt
+from tuner.workloads.kernel.cpp.source import read_source
 
 SOURCES = Path(__file__).parent / "sources"
 COMPILERS = ["cpu", "sm_90", pytest.param("gfx942", marks=pytest.mark.rocm)]

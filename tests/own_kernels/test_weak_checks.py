@@ -8,8 +8,8 @@ import pytest
 from own_kernels.in_process import passing
 
 import tuner
-from tuner.engine.variables import is_stateful
-from tuner.spec.source import read_source
+from tuner.workloads.kernel.cpp.source import read_source
+from tuner.workloads.kernel.cpp.variables import is_stateful
 
 X = np.random.default_rng(0).uniform(-1, 1, 2**15).astype(np.float32)
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from tuner import api
+from tuner.commands import tune_all as all_sections
 from tuner.formats import membench
-from tuner.tasks import all_sections
 
 PROBES = {"memread_random", "memread_strided", "memwrite_policy"}
 SMALL = {"arch": "cpu", "mb": 0.25, "trials": 1}

@@ -8,7 +8,7 @@ import pytest
 from tuner.errors import InputError
 from tuner.report.cliffs import Curve, Point, find_cliffs
 from tuner.report.plot import draw_picture, draw_text
-from tuner.spec.steps import parse_steps
+from tuner.space.steps import parse_steps
 
 
 def curve(places, figures, error=0.0):

@@ -8,8 +8,8 @@ import pytest
 from tuner import api
 from tuner.files import KERNELS
 from tuner.records import DeviceInfo, Status
-from tuner.spec.problem import Problem
-from tuner.spec.section import load_section
+from tuner.workloads.kernel.section import load_section
+from tuner.workloads.kernel.workload import KernelWorkload
 
 PROBES = ["memread_random", "memread_strided", "memwrite_policy"]
 AMD = ["gfx900", "gfx90a", "gfx942", "gfx1100"]
@@ -50,7 +50,7 @@ ONE_CONFIG = {
 
 
 def problem_on(name, arch, backend):
-    return Problem(load_section(name), DeviceInfo(backend, arch, arch, cus=64))
+    return KernelWorkload(load_section(name), DeviceInfo(backend, arch, arch, cus=64))
 
 
 @pytest.mark.parametrize("name", PROBES)

@@ -1,13 +1,13 @@
-import dataclasses
 import itertools
 
 from tuner.backends.replay import Recording
-from tuner.engine.replay import VirtualRig
-from tuner.options import Monitor, Options
+from tuner.commands.tune import search
+from tuner.executors.replay import ReplayExecutor
+from tuner.monitor import Monitor
+from tuner.options import Options
 from tuner.records import Measurement, Status
-from tuner.spec.space import Space
-from tuner.tasks.conduct import conduct
-from tuner.tasks.replaying import assign
+from tuner.space.space import Space
+from tuner.workloads.replay import ReplayWorkload
 
 CONFIGS = list(itertools.product(range(12), repeat=3))
 FLAT = Recording("flat", "abc", dict.fromkeys(CONFIGS, Measurement(Status.OK, (1.0,))))
@@ -16,8 +16,8 @@ FLAT = Recording("flat", "abc", dict.fromkeys(CONFIGS, Measurement(Status.OK, (1
 def searched(configs):
     """Every config that the study has tried, after a search among these."""
     options, space = Options(study="flat.db"), Space.from_configs("abc", configs)
-    assignment = dataclasses.replace(assign(FLAT, options, lambda: VirtualRig(FLAT, 1)), space=space)
-    return [trial.config for trial in conduct(assignment, options, Monitor()).record.trials]
+    study = search(ReplayWorkload(FLAT, space), "", lambda _: ReplayExecutor(FLAT, 1), options, Monitor())
+    return [trial.config for trial in study.record.trials]
 
 
 def test_a_finished_study_goes_on_if_its_space_grows_with_no_new_value_but_not_if_it_shrinks():

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from tuner.search.features import Features
-from tuner.search.gaussian_process import Kernel, Posterior
+from tuner.search.gaussian_process import Covariance, Posterior
 from tuner.search.search import Search
-from tuner.spec.product import Axis
-from tuner.spec.space import Space
+from tuner.space.product import Axis
+from tuner.space.space import Space
 
 
 def space_of(widths=12):
@@ -101,7 +101,7 @@ def test_fillers_need_no_compile_and_run_out():
 def test_adding_pending_points_matches_a_fresh_posterior_and_moves_no_mean():
     space, rng = space_of(), np.random.default_rng(0)
     points, pool = np.split(space.sample(rng, 100), [60])
-    kernel, known = Kernel(Features(space.axes)), rng.normal(size=60)
+    kernel, known = Covariance(Features(space.axes)), rng.normal(size=60)
     grown = Posterior(kernel, points, pool, 2)
     mean, deviation = grown.predict(known)
     grown.add(0)

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from tuner.search.search import SAMPLERS, Search
-from tuner.spec.product import Axis
-from tuner.spec.space import Space
+from tuner.space.product import Axis
+from tuner.space.space import Space
 
 pytestmark = pytest.mark.parametrize("sampler", SAMPLERS)
 

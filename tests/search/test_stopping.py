@@ -3,8 +3,8 @@ import math
 import pytest
 
 from tuner.search.stopping import Patience
-from tuner.spec.product import Axis
-from tuner.spec.space import Space
+from tuner.space.product import Axis
+from tuner.space.space import Space
 
 
 def cube(axes):

@@ -12,10 +12,10 @@ from standin.fixtures import VARIANTS
 from support import children, wait_until
 
 import tuner
-from tuner.service.models import Device, Job, Submission
+from tuner.service.models import DeviceStatus, Job, Submission
 from tuner.service.placement import place
 
-EIGHT = [Device(index=index, name="card", arch="gfx942", cus=304) for index in range(8)]
+EIGHT = [DeviceStatus(index=index, name="card", arch="gfx942", cus=304) for index in range(8)]
 
 
 def placed(requests, busy=(), devices=EIGHT):
@@ -49,7 +49,7 @@ def test_a_large_job_is_not_starved_and_a_pinned_one_holds_up_only_its_own_gpus(
 
 
 def test_a_job_gets_one_model_of_its_arch():
-    mixed = [Device(index=8, name="other", arch="sm_90", cus=132), *EIGHT]
+    mixed = [DeviceStatus(index=8, name="other", arch="sm_90", cus=132), *EIGHT]
     assert placed([{"gpus": 2}, {"arch": "SM_90a"}], devices=mixed) == {0: [0, 1], 1: [8]}
     with pytest.raises(tuner.InputError, match="cannot give 9"):
         placed([{"gpus": 9}], devices=mixed)
@@ -101,11 +101,10 @@ def test_a_study_whose_process_is_killed_goes_on_and_fails_the_third_time(server
     id = server.submit(**ENDLESS)
     for start in (1, 2, 3):
         wait_until(lambda start=start: server.job(id)["starts"] == start)
-        (forkserver,) = children(server.process.pid, "forkserver")
-        (runner,) = children(forkserver)
+        (runner,) = wait_until(lambda: children(server.process.pid, "service.runner"))
         os.kill(runner, signal.SIGKILL)
     job = server.ended(id)
-    assert (job["state"], job["error"]) == ("failed", "its process ended with status -9")
+    assert (job["state"], job["error"]) == ("failed", "its process ended in: Killed")
 
 
 @pytest.mark.rocm

@@ -1,13 +1,14 @@
 """The backends, and which of them an arch or a machine calls for. Each is imported only when needed."""
 
 import contextlib
+import functools
 import importlib
 import os
 import re
 from pathlib import Path
 from typing import cast
 
-from tuner.backends.base import Backend, DeviceError
+from tuner.backends.base import Backend, Compiler, DeviceError
 from tuner.errors import InputError, TuneError
 from tuner.records import DeviceInfo
 
@@ -35,6 +36,11 @@ def load(name: str) -> Backend:
     except ImportError as error:
         remedy = "install tune with its [cuda] extra" if name == "cuda" else "install hip-python"
         raise TuneError(f"the {name} backend cannot import {error.name}; {remedy}") from None
+
+
+@functools.cache
+def compiler_for(arch: str) -> Compiler:
+    return load(backend_for(arch)).open_compiler(arch)
 
 
 def preload() -> None:

@@ -9,6 +9,8 @@ from typing import Any, Protocol
 from tuner.errors import TuneError
 from tuner.records import DeviceInfo, Status
 
+MISMATCH = "the arguments do not match the kernel: "
+"""Begins a `CompileError` that is the section's fault and not the source's."""
 Dimensions = tuple[int, int, int]
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,6 +43,15 @@ def open_sensors(info: DeviceInfo) -> Sensors:
         if info.is_gpu:
             return _nvml(info) if info.backend == "cuda" else _amd_smi(info)
     return Sensors()
+
+
+def report_throttling(info: DeviceInfo, report: Callable[[str], None], seconds: float = 1) -> None:
+    """Wait until the driver slows the GPU, which no comparison shows if it lasts. The power cap is the usual state."""
+    time.sleep(seconds)  # Starting the library would delay the first result.
+    sensors = open_sensors(info)
+    while not (causes := (sensors.throttles() or set()) - {"power cap"}):
+        time.sleep(seconds)
+    report(" and ".join(sorted(causes)))
 
 
 def _tolerating(errors: tuple[type[Exception], ...], read: Callable[[], Any]) -> Callable[[], Any]:

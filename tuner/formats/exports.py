@@ -7,14 +7,14 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from tuner import files, marks
+from tuner import marks
 from tuner.errors import InputError
 from tuner.formats import macros, membench, t4, unmarked
 from tuner.records import Header, Record, Trial, Value
-from tuner.spec.floats import compiled_values
+from tuner.space.floats import compiled_values
 
 
-class Kind(enum.StrEnum):
+class ExportForm(enum.StrEnum):
     HEADER = "a header that tune wrote"
     FLAGS = "a list of -D flags"
     JSON = "a winner that tune wrote"
@@ -23,55 +23,59 @@ class Kind(enum.StrEnum):
 
 
 _NAMES = {
-    Kind.HEADER: r".*\.(h|hh|hpp|cuh)",
-    Kind.FLAGS: r".*\.(flags|rsp|txt)",
-    Kind.T4: r"(.*[._-])?t4([._-].*)?\.json",
-    Kind.JSON: r".*\.json",
+    ExportForm.HEADER: r".*\.(h|hh|hpp|cuh)",
+    ExportForm.FLAGS: r".*\.(flags|rsp|txt)",
+    ExportForm.T4: r"(.*[._-])?t4([._-].*)?\.json",
+    ExportForm.JSON: r".*\.json",
 }
 _BEST = r"(.*[._-])?best([._-].*)?\.json"
 
 
-def check_target(path: Path, header: Header | None = None, values: Mapping[str, Iterable[Value]] | None = None) -> Kind:
+def check_target(
+    path: Path, header: Header | None = None, values: Mapping[str, Iterable[Value]] | None = None
+) -> ExportForm:
     """Refuse before a search what would be refused after it, as far as its `header` and its `values` are known.
 
     Returns the form to write.
     """
     named, held = _named(path), _held(path, header)
-    if held not in (None, named) and (named, held) != (Kind.JSON, Kind.MEMBENCH):
+    if held not in (None, named) and (named, held) != (ExportForm.JSON, ExportForm.MEMBENCH):
         raise InputError(f"{path} is {held}, but its name calls for {named}; export to another file")
-    if header and held is Kind.MEMBENCH and not header.membench:
-        raise InputError(f"{header.section} is not one of membench's sections, so {path} has no place for it")
-    if header and named in (Kind.HEADER, Kind.FLAGS):
+    if header and held is ExportForm.MEMBENCH:
+        membench.section_of(header, path)
+    if header and named in (ExportForm.HEADER, ExportForm.FLAGS):
         macros.check_names(header.parameters)
         macros.check_pins(header, values or {})
-    is_config = named is Kind.JSON and (not header or header.membench) and not re.fullmatch(_BEST, path.name.lower())
-    return held or (Kind.MEMBENCH if is_config else named)
+    is_config = (
+        named is ExportForm.JSON and (not header or header.places) and not re.fullmatch(_BEST, path.name.lower())
+    )
+    return held or (ExportForm.MEMBENCH if is_config else named)
 
 
 def check_config(path: Path) -> None:
     """Refuse a file in which each section's winner would replace the one before."""
-    if not path.name.lower().endswith(".json") or check_target(path) is not Kind.MEMBENCH:
+    if not path.name.lower().endswith(".json") or check_target(path) is not ExportForm.MEMBENCH:
         raise InputError(f"only a config.json holds several sections, so --export cannot write {path}")
 
 
 def holds_every_trial(path: Path) -> bool:
-    return _named(path) is Kind.T4
+    return _named(path) is ExportForm.T4
 
 
 def export(record: Record, trial: Trial, path: Path) -> list[str]:
     """Returns what the user should know about the file."""
     header = record.header
     kind, values, notes = check_target(path, header), _values(header, trial), _doubts(record)
-    if kind is Kind.MEMBENCH:
+    if kind is ExportForm.MEMBENCH:
         return membench.export(path, header, header.values_of(trial))
-    if kind is Kind.T4:
+    if kind is ExportForm.T4:
         text, more = t4.render(record, _facts(record)), ["a T4 file holds every trial of the study"]
-    elif kind is Kind.JSON:
+    elif kind is ExportForm.JSON:
         figures = {"time_ms": trial.measurement.time_ms, header.metric: header.metric.figure(trial.measurement.cost)}
         winner = {"trial": trial.number, **figures, "parameters": values}
         text = json.dumps({**_facts(record), **winner}, indent=4) + "\n"
         more = [f"the source defines {name} itself, at {place}" for name, place in header.pinned.items()]
-    elif kind is Kind.FLAGS:
+    elif kind is ExportForm.FLAGS:
         text, more = macros.render_flags(header, values)
     else:
         about = f"{header.section} on {header.device.model}, trial {trial.number}"
@@ -92,7 +96,7 @@ def _doubts(record: Record) -> list[str]:
     return notes
 
 
-def _named(path: Path) -> Kind:
+def _named(path: Path) -> ExportForm:
     for kind, pattern in _NAMES.items():
         if re.fullmatch(pattern, path.name.lower()):
             return kind
@@ -100,32 +104,23 @@ def _named(path: Path) -> Kind:
     raise InputError(f"cannot tell what to write to {path}; name it {forms}")
 
 
-def _held(path: Path, header: Header | None) -> Kind | None:
+def _held(path: Path, header: Header | None) -> ExportForm | None:
     """What the file holds now: None if nothing. Raises if it must not be replaced."""
 
     def is_unmarked_output(content: bytes) -> bool:
-        return unmarked.is_export(content, header) or (_named(path) is Kind.JSON and _is_membench(path))
+        return unmarked.is_export(content, header) or (_named(path) is ExportForm.JSON and membench.is_config(path))
 
     if not (content := marks.check_replaceable(path, is_unmarked_output)):
         return None
     if content.startswith(macros.BANNER.encode()):
-        return Kind.HEADER
+        return ExportForm.HEADER
     if ours := re.match(rb'\{\s*("schema_version"[^{]*\{\s*)?"written_by":\s*"tune"', content):
-        return Kind.T4 if ours[1] else Kind.JSON
+        return ExportForm.T4 if ours[1] else ExportForm.JSON
     if content.startswith(b"-D"):
-        return Kind.FLAGS
-    if not _is_membench(path):
+        return ExportForm.FLAGS
+    if not membench.is_config(path):
         raise InputError(f"{path} is not an export; remove it, or export to another file")
-    return Kind.MEMBENCH
-
-
-def _is_membench(path: Path) -> bool:
-    """It is updated in place, so its edits are kept. One that does not parse raises, with the line at fault."""
-    if path.stat().st_size > files.MB:
-        return False
-    config = membench.load(path)
-    tables = [(config[name], keys) for name, keys in membench.section_keys().items() if name in config]
-    return not config or any(not table or table.keys() & keys.values() for table, keys in tables)
+    return ExportForm.MEMBENCH
 
 
 def _facts(record: Record) -> dict[str, Any]:

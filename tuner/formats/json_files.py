@@ -11,7 +11,7 @@ from typing import Any
 from tuner.errors import InputError
 from tuner.files import MB
 from tuner.records import Value
-from tuner.spec.schema import parse_value
+from tuner.space.values import parse_value
 
 MAX_FILE = 512 * MB
 _GZIP = b"\x1f\x8b"

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from tuner.errors import InputError
 from tuner.marks import MARK
 from tuner.records import Header, Value
-from tuner.spec.flags import definitions
-from tuner.spec.schema import parse_value
+from tuner.space.values import parse_value
+from tuner.workloads.kernel.cpp.flags import definitions
 
 BANNER = "// Written by tune:"
 _PREFIX = "TUNED_"

@@ -11,11 +11,12 @@ from typing import Any
 from tuner import files
 from tuner.errors import InputError
 from tuner.records import Header, Value
-from tuner.spec.expression import Expression, Scope
-from tuner.spec.schema import parse_value
-from tuner.spec.section import load_spec, section_files
+from tuner.space.expression import Expression, Scope
+from tuner.space.values import parse_value
+from tuner.workloads.kernel.section import load_spec, section_files
 
 DEFAULT_MB = 1750
+_FILE = "config.json"
 _VECTORS_A_PIXEL_MB = 2**18
 _STEP_FACTORS = ("BS", "GS", "UNROLL", "INNER", "ROW_PER_THREAD")
 
@@ -70,13 +71,18 @@ def read(path: Path, only: str | None) -> dict[str, dict[str, Value]]:
     return sections
 
 
+def section_of(header: Header, path: Path) -> str:
+    keys = header.places.get(_FILE, {}).get("keys")
+    section = next((name for name, own in section_keys().items() if own == keys), None)
+    if section is None or not {*_STEP_FACTORS, "PIXELS_MB"} <= {*header.parameters, *header.columns, *header.macros}:
+        raise InputError(f"{header.section} is not one of membench's sections, so {path} has no place for it")
+    return section
+
+
 def export(path: Path, header: Header, values: Mapping[str, Value]) -> list[str]:
     """Write a configuration into its section and enable it. Returns what the user should know."""
-    assert header.membench
-    keys = header.membench["keys"]
-    section = next((name for name, own in section_keys().items() if own == keys), None)
-    if section is None or not {*_STEP_FACTORS, "PIXELS_MB"} <= values.keys():
-        raise InputError(f"{header.section} is not one of membench's sections, so {path} has no place for it")
+    section, place = section_of(header, path), header.places[_FILE]
+    keys = place["keys"]
     measured = float(values["PIXELS_MB"])
     values = {**values, "ENABLE": 1, "PIXELS_MB": whole_steps(values, measured)}
     config = load(path) if path.exists() else {}
@@ -90,7 +96,7 @@ def export(path: Path, header: Header, values: Mapping[str, Value]) -> list[str]
     config[section].update({key: _spell(values[value]) for value, key in keys.items() if value in values})
     files.replace(path, (json.dumps(config, indent=4, ensure_ascii=False) + "\n").encode(errors="backslashreplace"))
 
-    caveats = header.membench["caveats"]
+    caveats = place["caveats"]
     notes = [note for test, note in caveats.items() if Expression(test, values)(Scope(values))]
     if (rounded := float(values["PIXELS_MB"])) != measured:
         change = f"{4 * rounded:.10g} MB, {rounded / measured - 1:.2%} above the {4 * measured:.10g} MB measured"
@@ -127,3 +133,12 @@ def _without_repeats(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]
 def _respell(path: Path, table: dict[str, Any], known: list[str]) -> dict[str, Any]:
     spelling = {name.casefold(): name for name in known}
     return _without_repeats(path, [(spelling.get(key.strip().casefold(), key), value) for key, value in table.items()])
+
+
+def is_config(path: Path) -> bool:
+    """It is updated in place, so its edits are kept. One that does not parse raises, with the line at fault."""
+    if path.stat().st_size > files.MB:
+        return False
+    config = load(path)
+    tables = [(config[name], keys) for name, keys in section_keys().items() if name in config]
+    return not config or any(not table or table.keys() & keys.values() for table, keys in tables)

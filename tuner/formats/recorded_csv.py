@@ -13,7 +13,8 @@ from tuner.errors import InputError
 from tuner.files import MB, read_text
 from tuner.formats.numerals import decimal_mark, marks_allowed, plain_numeral
 from tuner.records import Config, Measurement, Metric, Status, Value
-from tuner.spec.schema import MAX_PARAMETERS, parse_value
+from tuner.space.values import parse_value
+from tuner.workloads.kernel.schema import MAX_PARAMETERS
 
 MAX_FILE = 256 * MB
 _TIME = "time_ms"

@@ -10,7 +10,7 @@ from tuner.formats import kernel_tuner, t4
 from tuner.formats.json_files import looks_like_json, read_json
 from tuner.formats.recorded_csv import read_csv
 from tuner.records import Config, Measurement, Status, Value
-from tuner.spec.schema import MAX_PARAMETERS
+from tuner.workloads.kernel.schema import MAX_PARAMETERS
 
 
 def read_recording(path: Path) -> Recording:

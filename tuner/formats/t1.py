@@ -7,9 +7,9 @@ from typing import Any
 from tuner.errors import InputError
 from tuner.files import MB
 from tuner.formats.json_files import read_json, reading
-from tuner.spec.overrides import with_space
-from tuner.spec.schema import SpaceSpec, Spec
-from tuner.spec.section import validate
+from tuner.workloads.kernel.overrides import with_space
+from tuner.workloads.kernel.schema import SpaceSpec, Spec
+from tuner.workloads.kernel.section import validate
 
 _MAX_FILE = 16 * MB
 

@@ -17,7 +17,7 @@ _SHARE_SHOWN, _FEW = 0.9, 30
 
 
 @dataclass(frozen=True)
-class Axis:
+class ChartAxis:
     title: str
     high: float
     low: float = 0
@@ -52,8 +52,8 @@ class Mark:
 
 @dataclass(frozen=True)
 class Chart:
-    x: Axis
-    y: Axis
+    x: ChartAxis
+    y: ChartAxis
     marks: Sequence[Mark]
     labels: dict[str, float] = field(default_factory=dict)
     """The height of each rule, by its name."""
@@ -63,19 +63,19 @@ def figures(metric: Metric, trials: Sequence[Trial]) -> Numbers:
     return np.array([metric.figure(trial.measurement.cost) for trial in trials])
 
 
-def figure_axis(metric: Metric, *groups: Numbers) -> Axis:
+def figure_axis(metric: Metric, *groups: Numbers) -> ChartAxis:
     """Times have no upper bound, and on a linear scale the slowest would flatten all the rest."""
     values = np.concatenate(groups)
     low, high = float(values.min()), float(values.max())
     if metric.maximize or high < _WIDE_RANGE * low:
         margin = max(0.06 * (high - low), 0.001 * high)
-        return Axis(metric.value, high + margin, max(0, low - margin))
-    return Axis(f"{metric}, log scale", 1.2 * high, low / 1.2, log=True)
+        return ChartAxis(metric.value, high + margin, max(0, low - margin))
+    return ChartAxis(f"{metric}, log scale", 1.2 * high, low / 1.2, log=True)
 
 
 def over_time(metric: Metric, studies: Sequence[tuple[Numbers, Numbers]], rules: dict[str, float]) -> Chart:
     """Each study's trials, as the seconds at which they came and their figures (best first), under the best so far."""
-    x = Axis("seconds of tuning", 1.02 * max(0.01, *(float(times.max()) for times, _ in studies)))
+    x = ChartAxis("seconds of tuning", 1.02 * max(0.01, *(float(times.max()) for times, _ in studies)))
     # The steps near the best are a percent or two, and would vanish on a scale that reached the slowest.
     shown = (values[: math.ceil(_SHARE_SHOWN * len(values))] if len(values) > _FEW else values for _, values in studies)
     y = figure_axis(metric, *shown, np.array([*rules.values()]))
@@ -93,7 +93,7 @@ def over_time(metric: Metric, studies: Sequence[tuple[Numbers, Numbers]], rules:
 
 def against(metric: Metric, title: str, amounts: Numbers, values: Numbers) -> Chart:
     """Figures, best first, against a resource."""
-    x, y = Axis(title, 1.06 * max(float(amounts.max()), 1)), figure_axis(metric, values)
+    x, y = ChartAxis(title, 1.06 * max(float(amounts.max()), 1)), figure_axis(metric, values)
     return Chart(x, y, [_dots(x, y, amounts, values), Mark("winner", _dots(x, y, amounts[:1], values[:1]).path)])
 
 
@@ -104,7 +104,7 @@ def paired(metric: Metric, first: Numbers, second: Numbers) -> Chart:
     return Chart(x, y, [Mark("rule", "M0 100L100 0"), _dots(x, y, first, second)])
 
 
-def _dots(x: Axis, y: Axis, across: Numbers, up: Numbers, series: int = 0) -> Mark:
+def _dots(x: ChartAxis, y: ChartAxis, across: Numbers, up: Numbers, series: int = 0) -> Mark:
     places = np.stack([x.place(across), 100 - y.place(up)], axis=1)[(y.low <= up) & (up <= y.high)]
     cells = (places * _DOT_GRID / 100).round() @ [_DOT_GRID[1] + 1, 1]
     kept = places[np.unique(cells, return_index=True)[1]]

@@ -9,7 +9,7 @@ import jinja2
 
 from tuner.errors import InputError
 from tuner.records import Record, Trial
-from tuner.report.views import MAX_ROWS, Comparison, View, number
+from tuner.report.views import MAX_ROWS, StudyComparison, View, number
 
 _WEB = Path(__file__).with_name("web")
 _templates = jinja2.Environment(
@@ -38,7 +38,7 @@ def report(studies: Sequence[tuple[Record, Sequence[Trial]]]) -> str:
     shown = [View(*study) for study in studies]
     if shown[0].metric is not shown[-1].metric:
         raise InputError(f"one study is ranked by {shown[0].metric} and the other by {shown[1].metric}")
-    comparison = Comparison(*shown) if len(shown) == 2 and all(view.ranked for view in shown) else None
+    comparison = StudyComparison(*shown) if len(shown) == 2 and all(view.ranked for view in shown) else None
     body = _templates.get_template("report.html").render(views=shown, comparison=comparison, whole=True)
     return document(" against ".join(view.heading[0] for view in shown), body)
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from tuner.records import Header, Metric, Status, Trial, Value
-from tuner.spec.floats import compiled_values
+from tuner.space.floats import compiled_values
 
 Row = dict[str, Value | None]
 

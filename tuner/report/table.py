@@ -41,7 +41,7 @@ def _csv(names: Sequence[str], rows: Sequence[Row]) -> str:
 
 
 def _text(names: Sequence[str], rows: Sequence[Row]) -> str:
-    """Laid out like the pandas frame that membench prints: the index has no heading."""
+    """Laid out like a pandas frame: the index has no heading."""
     columns = [_column("" if name == "trial" else name, [row[name] for row in rows]) for name in names]
     return "".join("  ".join(cells).rstrip() + "\n" for cells in zip(*columns, strict=True))
 

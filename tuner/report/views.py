@@ -77,7 +77,7 @@ class View:
 
     @property
     def columns(self) -> list[str]:
-        """The parameters come first. Those columns that the text table has only for membench's sake are left out."""
+        """The parameters come first. The columns that only the text table needs are left out."""
         header, heading = self.record.header, headings(self.record.header)
         constant = {
             name for name in map(heading.__getitem__, header.columns) if len({row[name] for row in self.rows}) == 1
@@ -148,7 +148,7 @@ class View:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class StudyComparison:
     """Of two studies that have one metric, and each something ranked."""
 
     first: View

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tuner.spec.product import Points
-from tuner.spec.space import Space
+from tuner.space.product import Points
+from tuner.space.space import Space
 
 Keys = NDArray[np.uint64]
 

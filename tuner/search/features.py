@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tuner.spec.product import Axis, Points
+from tuner.space.product import Axis, Points
 
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]

@@ -6,7 +6,7 @@ That kernel mixes all length scales, so broad trends reach far while neighbours 
 import numpy as np
 
 from tuner.search.features import Doubles, Features, Floats
-from tuner.spec.product import Points
+from tuner.space.product import Points
 
 _EXPECTED_WEIGHT = 5.0
 _EXPECTED_NOISE = 0.003
@@ -50,7 +50,7 @@ def _whitener(correlation: Floats, noise: float) -> Floats:
     return _inverse_of_lower(np.asarray(factor, np.float64)).astype(np.float32)
 
 
-class Kernel:
+class Covariance:
     """The weight of each trait and the noise, learnt a few steps at a time so that no proposal waits long."""
 
     def __init__(self, features: Features) -> None:
@@ -99,7 +99,7 @@ class Kernel:
 class Posterior:
     """What some points say about a pool of candidates, up to `room` of which can join the points."""
 
-    def __init__(self, kernel: Kernel, points: Points, pool: Points, room: int) -> None:
+    def __init__(self, kernel: Covariance, points: Points, pool: Points, room: int) -> None:
         count = len(points)
         self._noise, self._count = kernel.noise, count
         left, right = _lifted(kernel.place(points))

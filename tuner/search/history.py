@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tuner.search.features import Doubles
 from tuner.search.sampler import Point
-from tuner.spec.product import Points
+from tuner.space.product import Points
 
 Rows = NDArray[np.intp]
 

@@ -10,13 +10,13 @@ from threadpoolctl import ThreadpoolController
 
 from tuner.search.candidates import Candidates
 from tuner.search.features import Features
-from tuner.search.gaussian_process import Kernel, Posterior
+from tuner.search.gaussian_process import Covariance, Posterior
 from tuner.search.history import Frontier, History, scores
 from tuner.search.plain import RandomSampler
 from tuner.search.sampler import Point
 from tuner.search.stopping import Patience
-from tuner.spec.product import Points
-from tuner.spec.space import Space
+from tuner.space.product import Points
+from tuner.space.space import Space
 
 _OPENING = 12
 """Points are random until this many results are in."""
@@ -50,7 +50,7 @@ def _thread_pools() -> ThreadpoolController:
 class _Round:
     """A pool of candidates, and the model's view of it as proposals are made and results come in."""
 
-    def __init__(self, kernel: Kernel, history: History, rows: list[int], pool: Points, length: int) -> None:
+    def __init__(self, kernel: Covariance, history: History, rows: list[int], pool: Points, length: int) -> None:
         self.pool = pool
         self.open = np.ones(len(pool), bool)
         self._history, self._rows = history, rows
@@ -84,7 +84,7 @@ class ModelSampler(RandomSampler):
     def __init__(self, space: Space, seed: int) -> None:
         super().__init__(space, seed)
         self._candidates = Candidates(space, self.rng)
-        self._kernel = Kernel(Features(space.axes))
+        self._kernel = Covariance(Features(space.axes))
         self._history = History(len(space.axes))
         self._patience = Patience(space)
         self._round: _Round | None = None

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from tuner.search.sampler import Point, SpaceSampler
-from tuner.spec.product import Points
-from tuner.spec.space import Space
+from tuner.space.product import Points
+from tuner.space.space import Space
 
 _BATCH = 1024
 

@@ -10,7 +10,7 @@ from optuna.samplers import BaseSampler
 from optuna.study import Study
 from optuna.trial import FrozenTrial, TrialState
 
-from tuner.spec.space import Space
+from tuner.space.space import Space
 
 Point = tuple[int, ...]
 

@@ -10,7 +10,7 @@ from tuner.search.model import ModelSampler
 from tuner.search.plain import GridSampler, RandomSampler
 from tuner.search.sampler import Point, SpaceSampler
 from tuner.search.tpe import TpeSampler
-from tuner.spec.space import Space
+from tuner.space.space import Space
 
 SAMPLERS: dict[str, type[SpaceSampler]] = {
     "auto": ModelSampler,

@@ -2,7 +2,7 @@
 
 import math
 
-from tuner.spec.space import Space
+from tuner.space.space import Space
 
 PROGRESS = 0.002
 """A smaller gain than this is within the noise of a measurement."""

@@ -5,7 +5,7 @@ import optuna
 
 from tuner.search.plain import RandomSampler
 from tuner.search.sampler import Point
-from tuner.spec.space import Space
+from tuner.space.space import Space
 
 _MEMORY = 1000
 """TPE's cost grows with its history, so it is shown only this many results."""

@@ -31,7 +31,7 @@ class Full(api.TuneError):
     """The queue is at its limit."""
 
 
-class Budget(BaseModel):
+class JobBudget(BaseModel):
     """Totals across resumes. With neither, the search ends by itself."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
@@ -40,7 +40,7 @@ class Budget(BaseModel):
     time: Duration | None = None
 
 
-class Submission(Budget):
+class Submission(JobBudget):
     """Each field but `section` and `name` is the command line's option of that name."""
 
     section: Word
@@ -91,7 +91,7 @@ class Submission(Budget):
         return shlex.join(["tune", section, *(word for name, value in pairs for word in (f"--{name}", value))])
 
 
-class State(enum.StrEnum):
+class JobState(enum.StrEnum):
     QUEUED = "queued"
     RUNNING = "running"
     CANCELLING = "cancelling"
@@ -101,10 +101,10 @@ class State(enum.StrEnum):
 
     @property
     def ended(self) -> bool:
-        return self in (State.FINISHED, State.CANCELLED, State.FAILED)
+        return self in (JobState.FINISHED, JobState.CANCELLED, JobState.FAILED)
 
 
-class Progress(BaseModel):
+class JobProgress(BaseModel):
     stage: str = ""
     tried: int = 0
     failed: int = 0
@@ -118,20 +118,20 @@ class Job(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     id: int
-    state: State = State.QUEUED
+    state: JobState = JobState.QUEUED
     request: Submission
     submitted: float = Field(description="When it last joined the queue, in seconds since the epoch.")
     started: float | None = None
     ended: float | None = None
     starts: int = Field(default=0, description="How often it has been given GPUs.")
     devices: list[int] = Field(default=[], description="The GPUs that it has, or last had.")
-    progress: Progress = Progress()
+    progress: JobProgress = JobProgress()
     messages: list[str] = []
     error: str | None = None
     blame: Literal["request", "run"] | None = Field(default=None, description="Where the error lies.")
 
 
-class Device(BaseModel):
+class DeviceStatus(BaseModel):
     index: int
     name: str
     arch: str
@@ -139,7 +139,7 @@ class Device(BaseModel):
     study: int | None = Field(default=None, description="The id of the study that has it.")
 
 
-class Section(BaseModel):
+class SectionSummary(BaseModel):
     name: str
     description: str
     parameters: dict[str, list[Value] | str] = Field(description="Its own values, or the formula that gives them.")

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from tuner import api
-from tuner.service.models import Device, Job, Submission
+from tuner.service.models import DeviceStatus, Job, Submission
 
 
-def choices(request: Submission, devices: Sequence[Device]) -> list[list[int]]:
+def choices(request: Submission, devices: Sequence[DeviceStatus]) -> list[list[int]]:
     """For each model of GPU of which there are enough, those that would do. Raises if there is none."""
     models: dict[tuple[str, str, int], list[int]] = {}
     for device in devices:
@@ -20,7 +20,9 @@ def choices(request: Submission, devices: Sequence[Device]) -> list[list[int]]:
     raise api.InputError(f"the server cannot give {asked}; its devices are {present}")
 
 
-def place(waiting: Sequence[Job], devices: Sequence[Device], busy: Collection[int]) -> Iterator[tuple[Job, list[int]]]:
+def place(
+    waiting: Sequence[Job], devices: Sequence[DeviceStatus], busy: Collection[int]
+) -> Iterator[tuple[Job, list[int]]]:
     """First come, first served. No later job takes a GPU that an earlier one waits for, or large jobs would starve."""
     taken = set(busy)
     for job in waiting:

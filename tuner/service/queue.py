@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tuner import api
-from tuner.service.models import Job, Missing, State, Submission
+from tuner.service.models import Job, JobState, Missing, Submission
 
 _SCHEMA = """
 PRAGMA locking_mode = EXCLUSIVE;
@@ -46,13 +46,13 @@ class Queue:
     def named(self, name: str) -> Job | None:
         return next(iter(self._select("WHERE name = ?", name)), None)
 
-    def having(self, state: State) -> list[Job]:
+    def having(self, state: JobState) -> list[Job]:
         """In the order in which they joined the queue."""
         return self._select("WHERE state = ? ORDER BY submitted, id", state.value)
 
     def latest(self, limit: int, offset: int) -> list[Job]:
         """Those that have not ended come first."""
-        active = ", ".join(f"'{state}'" for state in State if not state.ended)
+        active = ", ".join(f"'{state}'" for state in JobState if not state.ended)
         order = f"state IN ({active}) DESC, submitted DESC, id DESC"
         return self._select(f"ORDER BY {order} LIMIT ? OFFSET ?", limit, offset)
 

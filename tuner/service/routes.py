@@ -18,7 +18,17 @@ from pydantic import BaseModel
 
 from tuner import api
 from tuner.service.guard import Guard, refusal
-from tuner.service.models import MAX_ROWS, Budget, Conflict, Device, Full, Job, Missing, Section, Submission
+from tuner.service.models import (
+    MAX_ROWS,
+    Conflict,
+    DeviceStatus,
+    Full,
+    Job,
+    JobBudget,
+    Missing,
+    SectionSummary,
+    Submission,
+)
 from tuner.service.scheduler import Scheduler
 
 _WEB = Path(__file__).with_name("web")
@@ -46,22 +56,22 @@ router = APIRouter(
 
 
 @router.get("/sections")
-def list_sections(jobs: Jobs) -> list[Section]:
+def list_sections(jobs: Jobs) -> list[SectionSummary]:
     return [
-        Section(
+        SectionSummary(
             name=name,
             description=offer.spec.description,
             parameters=offer.spec.parameters,
             sizes=list(offer.spec.sizes),
             spaces=offer.spaces,
-            export="config.json" if offer.spec.membench else "best.json",
+            export=offer.export,
         )
         for name, offer in jobs.offers.items()
     ]
 
 
 @router.get("/devices")
-def list_devices(jobs: Jobs) -> list[Device]:
+def list_devices(jobs: Jobs) -> list[DeviceStatus]:
     return jobs.devices()
 
 
@@ -92,7 +102,7 @@ def cancel(jobs: Jobs, id: Id) -> Job:
 
 
 @router.post("/studies/{id}/resume", status_code=202)
-def resume(jobs: Jobs, id: Id, budget: Budget | None = None) -> Job:
+def resume(jobs: Jobs, id: Id, budget: JobBudget | None = None) -> Job:
     """Queue it again. A budget takes the place of the one that it had."""
     return jobs.resume(id, budget)
 

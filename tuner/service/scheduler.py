@@ -9,10 +9,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tuner import api
-from tuner.service.models import MAX_WAITING, Budget, Conflict, Device, Full, Job, Progress, State, Submission
+from tuner.service.models import (
+    MAX_WAITING,
+    Conflict,
+    DeviceStatus,
+    Full,
+    Job,
+    JobBudget,
+    JobProgress,
+    JobState,
+    Submission,
+)
 from tuner.service.placement import choices, place
 from tuner.service.queue import Queue
-from tuner.service.runner import Outcome, Runner
+from tuner.service.runner import Outcome, StudyProcess
 
 _DEATHS = 3
 _MESSAGES = 20
@@ -21,15 +31,15 @@ _RETRY_SECONDS = 2
 
 @dataclass
 class _Run:
-    runner: Runner
+    runner: StudyProcess
     devices: list[int]
-    progress: Progress
+    progress: JobProgress
     messages: list[str] = field(default_factory=list)
     outcome: Outcome | None = None
 
 
 class Scheduler:
-    def __init__(self, folder: Path, offers: Mapping[str, "api.Offer"], devices: Sequence[Device]) -> None:
+    def __init__(self, folder: Path, offers: Mapping[str, "api.Offer"], devices: Sequence[DeviceStatus]) -> None:
         self.folder, self.offers, self._devices = folder, offers, devices
         self._queue = Queue(folder / "queue.sqlite")
         self._runs: dict[int, _Run] = {}
@@ -39,14 +49,14 @@ class Scheduler:
 
     def start(self) -> None:
         """Take up what the last server left, however it ended."""
-        for left, state in ((State.RUNNING, State.QUEUED), (State.CANCELLING, State.CANCELLED)):
+        for left, state in ((JobState.RUNNING, JobState.QUEUED), (JobState.CANCELLING, JobState.CANCELLED)):
             for job in self._queue.having(left):
                 self._queue.update(job, state=state)
-        for job in self._queue.having(State.QUEUED):
+        for job in self._queue.having(JobState.QUEUED):
             try:
                 self._vet(job.request)
             except api.InputError as error:  # This server may offer less than that one did.
-                self._queue.update(job, state=State.FAILED, error=str(error), blame="request", ended=time.time())
+                self._queue.update(job, state=JobState.FAILED, error=str(error), blame="request", ended=time.time())
         self._thread.start()
 
     def stop(self) -> None:
@@ -75,7 +85,7 @@ class Scheduler:
                 else self._again(known, request)
             )
 
-    def resume(self, id: int, budget: Budget | None) -> Job:
+    def resume(self, id: int, budget: JobBudget | None) -> Job:
         with self._changed:
             job = self._queue.get(id)
             changes = budget.model_dump() if budget and budget.model_fields_set else {}
@@ -85,10 +95,10 @@ class Scheduler:
         with self._changed:
             job = self._queue.get(id)
             if id in self._runs:
-                self._queue.update(job, state=State.CANCELLING)
+                self._queue.update(job, state=JobState.CANCELLING)
                 self._runs[id].runner.cancel()
             elif not job.state.ended:
-                self._queue.update(job, state=State.CANCELLED, ended=time.time())
+                self._queue.update(job, state=JobState.CANCELLED, ended=time.time())
                 self._changed.notify()
             return self.job(id)
 
@@ -98,7 +108,7 @@ class Scheduler:
     def jobs(self, limit: int, offset: int) -> list[Job]:
         return [self._live(job) for job in self._queue.latest(limit, offset)]
 
-    def devices(self) -> list[Device]:
+    def devices(self) -> list[DeviceStatus]:
         holders = {index: id for id, run in self._runs.copy().items() for index in run.devices}
         return [device.model_copy(update={"study": holders.get(device.index)}) for device in self._devices]
 
@@ -117,7 +127,7 @@ class Scheduler:
         return request.model_copy(update={"section": offer.name, "space": space, "set": settings})
 
     def _make_room(self) -> None:
-        if len(self._queue.having(State.QUEUED)) >= MAX_WAITING:
+        if len(self._queue.having(JobState.QUEUED)) >= MAX_WAITING:
             raise Full(f"the queue is full: {MAX_WAITING} studies are waiting")
         self._changed.notify()
 
@@ -126,7 +136,9 @@ class Scheduler:
             raise Conflict(f"study {job.id} is {job.state}; cancel it or wait for it to end")
         self._make_room()
         blank = dict.fromkeys(["started", "ended", "error", "blame"])
-        return self._queue.update(job, state=State.QUEUED, request=request, submitted=time.time(), messages=[], **blank)
+        return self._queue.update(
+            job, state=JobState.QUEUED, request=request, submitted=time.time(), messages=[], **blank
+        )
 
     def _keep_going(self) -> None:
         with self._changed:
@@ -148,16 +160,16 @@ class Scheduler:
                 del self._runs[id]
         if not self._stopping:
             busy = [index for run in self._runs.values() for index in run.devices]
-            for job, devices in place(self._queue.having(State.QUEUED), self._devices, busy):
+            for job, devices in place(self._queue.having(JobState.QUEUED), self._devices, busy):
                 self._launch(job, devices)
 
     def _launch(self, job: Job, devices: list[int]) -> None:
         request, offer = job.request, self.offers[job.request.section]
         arch = request.arch or next(device.arch for device in self._devices if device.index == devices[0])
         placed = {"arch": arch, "devices": devices, "study": self.path(job.id)}
-        runner = Runner(offer.path, {**request.options(), **placed, "command": request.command(offer.argument)})
+        runner = StudyProcess(offer.path, {**request.options(), **placed, "command": request.command(offer.argument)})
         try:
-            self._queue.update(job, state=State.RUNNING, devices=devices, started=time.time(), starts=job.starts + 1)
+            self._queue.update(job, state=JobState.RUNNING, devices=devices, started=time.time(), starts=job.starts + 1)
         except api.TuneError:
             runner.cancel()
             collections.deque(runner.events(), maxlen=0)
@@ -167,7 +179,7 @@ class Scheduler:
 
     def _follow(self, run: _Run) -> None:
         for event in run.runner.events():
-            if isinstance(event, Progress):
+            if isinstance(event, JobProgress):
                 run.progress = event
             elif isinstance(event, str):
                 run.messages = [*run.messages, event][-_MESSAGES:]
@@ -177,13 +189,13 @@ class Scheduler:
                     self._changed.notify()
 
     def _record(self, job: Job, outcome: Outcome) -> None:
-        if outcome.state in (None, State.CANCELLED):
+        if outcome.state in (None, JobState.CANCELLED):
             self._deaths[job.id] += outcome.state is None
-            if job.state is State.CANCELLING:
-                outcome = Outcome(State.CANCELLED)
+            if job.state is JobState.CANCELLING:
+                outcome = Outcome(JobState.CANCELLED)
             elif self._deaths[job.id] < _DEATHS:
-                self._queue.update(job, state=State.QUEUED)
+                self._queue.update(job, state=JobState.QUEUED)
                 return
-        state = outcome.state or State.FAILED
+        state = outcome.state or JobState.FAILED
         self._queue.update(job, state=state, error=outcome.error, blame=outcome.blame, ended=time.time())
         del self._deaths[job.id]

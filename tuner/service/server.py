@@ -12,7 +12,7 @@ import uvicorn
 
 from tuner import api
 from tuner.service.guard import is_loopback
-from tuner.service.models import Device
+from tuner.service.models import DeviceStatus
 from tuner.service.routes import application
 from tuner.service.scheduler import Scheduler
 
@@ -55,8 +55,10 @@ def serve(
             scheduler.stop()
 
 
-def _devices(arch: str | None, indices: Sequence[int] | None) -> list[Device]:
-    rows = [Device.model_validate({**row, "index": row["device"], "cus": row["CUs"]}) for row in api.devices(arch)]
+def _devices(arch: str | None, indices: Sequence[int] | None) -> list[DeviceStatus]:
+    rows = [
+        DeviceStatus.model_validate({**row, "index": row["device"], "cus": row["CUs"]}) for row in api.devices(arch)
+    ]
     found = {device.index: device for device in rows}
     if absent := [index for index in indices or () if index not in found]:
         raise api.InputError(f"there is no device {absent[0]}; there are: {', '.join(map(str, found))}")

@@ -10,6 +10,7 @@ def _to_format_2(header: Fields, progress: Fields) -> None:
     _, over, swept = header["section"].rpartition("-over-")
     swept = next((name for name in header["columns"][:1] if over and name.lower() == swept), "")
     header.update(flags=None, pinned={}, baseline=None, swept=swept, space=header.get("space", ""))
+    header["places"] = {"config.json": header["membench"]} if header["membench"] else {}
     progress.update(method=1, weak_check=False, outside=[])
     progress.update({key: progress.get(key, 0) for key in ("timeout", "grown_at")})
 

@@ -1,0 +1,39 @@
+"""The core serves any workload, and gives each of its classes a name of its own."""
+
+import ast
+import collections
+import json
+from pathlib import Path
+
+from toy import Sort
+
+import tuner
+from tuner.records import Status
+
+
+def test_a_new_workload_gets_search_resume_finals_isolation_and_export():
+    first = tuner.tune(Sort, arch="cpu", trials=5)
+    study = tuner.tune(Sort, arch="cpu", sampler="grid")
+    trials = study.record.trials
+    assert [each.finished for each in trials[:5]] == [each.finished for each in first.record.trials]
+    outcomes = collections.Counter((trial.config[1], trial.measurement.status, trial.final) for trial in trials)
+    assert outcomes == {
+        ("merge", Status.OK, True): 4,
+        ("join", Status.WRONG, False): 4,
+        ("crash", Status.FAULT, False): 4,
+    }
+    tuner.open_study(study.path).export("best.json")
+    exported = json.loads(Path("best.json").read_text())
+    assert (exported["verified"], tuple(exported["parameters"].values())) == (True, study.winner().config)
+
+
+def test_no_two_classes_share_a_name():
+    trees = (ast.parse(path.read_text()) for path in Path(tuner.__file__).parent.rglob("*.py"))
+    names = collections.Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_compile_is_the_function_though_a_folder_has_its_name():
+    import tuner.compile.pool
+
+    assert not tuner.compile("memwrite_stream", "cpu")[0].error

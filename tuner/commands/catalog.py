@@ -1,0 +1,96 @@
+"""The sections that a service offers, and which choices a stranger may make in them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tuner.backends import normal_arch
+from tuner.errors import InputError, choose
+from tuner.files import SECTIONS
+from tuner.records import Value, usual_export
+from tuner.space.values import exact_value
+from tuner.workloads.kernel.overrides import Settings, named_space, split_values, with_settings, with_space
+from tuner.workloads.kernel.schema import Spec
+from tuner.workloads.kernel.section import load_spec, section_files
+
+MAX_VALUES = 256
+
+
+@dataclass(frozen=True)
+class Offer:
+    name: str
+    path: Path
+    spec: Spec
+
+    @property
+    def spaces(self) -> list[str]:
+        return list(dict.fromkeys(["default", *self.spec.spaces]))
+
+    @property
+    def argument(self) -> str:
+        """What names it on the command line."""
+        return self.name if self.path.parent == SECTIONS else str(self.path)
+
+    @property
+    def export(self) -> str:
+        return usual_export(self.spec.places)
+
+    @staticmethod
+    def find(offers: Mapping[str, "Offer"], name: str) -> "Offer":
+        return offers.get(name) or offers[choose(name.replace("-", "_"), offers, "section")]
+
+    def vet(self, space: str | None, settings: Settings, mb: float | None) -> tuple[str | None, Settings]:
+        """Allow only a named space, and values that are numbers or the section's own words.
+
+        The command line also takes files, expressions and any word, which becomes a macro and so becomes code.
+        """
+        space = choose(space or "default", self.spaces, "space")
+        if mb is not None and "MB" not in self.spec.sizes:
+            raise InputError(f"{self.name} has no size called MB")
+        vetted: dict[str, Value | list[Value]] = {}
+        for given, values in settings.items():
+            name = choose(given, [*self.spec.parameters, *self.spec.aliases, *self.spec.sizes], "parameter")
+            name = self.spec.aliases.get(name, name)
+            found = self._values(name, values)
+            if name in vetted:
+                raise InputError(f"{name} is given twice")
+            if name not in self.spec.parameters and not (len(found) == 1 and float(found[0]) > 0):
+                raise InputError(f"the size {name} must be one number above zero")
+            vetted[name] = found if name in self.spec.parameters else found[0]
+        with_settings(with_space(self.spec, named_space(self.spec, space)), vetted)
+        return None if space == "default" else space, vetted
+
+    @staticmethod
+    def suits(arch: str, device_arch: str) -> bool:
+        """Whether an arch, as a user spells it, means this device's."""
+        return re.sub(r"^(sm_\d+)[af]$", r"\1", normal_arch(arch)) == device_arch
+
+    def _values(self, name: str, given: Value | Sequence[Value]) -> list[Value]:
+        declared = [table.parameters.get(name) for table in (self.spec, *self.spec.spaces.values())]
+        words = {value for values in declared if isinstance(values, list) for value in values if isinstance(value, str)}
+        allowed = " and ".join(filter(None, ["numbers", ", ".join(sorted(words))]))
+        listed = split_values(given, bool(words)) if isinstance(given, str) else given
+        items = [listed] if isinstance(listed, int | float | str | dict) else listed
+        if not 0 < len(items) <= MAX_VALUES:
+            raise InputError(f"{name} takes from 1 to {MAX_VALUES} values")
+        values = []
+        for item in items:
+            try:
+                value = exact_value(item)
+            except (ValueError, OverflowError):
+                value = None
+            if value is None or (isinstance(value, str) and value not in words):
+                raise InputError(f"on a server, {name} takes only {allowed}; not {item!r}")
+            values.append(value)
+        return values
+
+
+def catalog(folder: str | Path | None = None) -> dict[str, Offer]:
+    """The built-in sections and those in `folder`, which hide any of the same name."""
+    files = section_files()
+    if folder is not None:
+        if not (own := section_files(Path(folder).expanduser().absolute())):
+            raise InputError(f"{folder} is not a folder with section files (*.toml) in it")
+        files |= own
+    return {name: Offer(name, path, load_spec(path)) for name, path in files.items()}

@@ -1,0 +1,73 @@
+"""Compiles a section for an arch that need not be present."""
+
+import contextlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tuner import backends
+from tuner.backends.base import CompileError
+from tuner.commands.sections import posing
+from tuner.compile.pool import CompilePool
+from tuner.errors import InputError
+from tuner.files import MB
+from tuner.options import SpaceOptions
+from tuner.records import Config, DeviceInfo, Value
+from tuner.space.values import exact_value
+from tuner.workloads.kernel.builder import KernelBuild
+from tuner.workloads.kernel.definition import Kernel
+from tuner.workloads.kernel.overrides import parameter_name
+
+MAX_VARIANTS = 4096
+_SAMPLE = 2**16
+
+
+@dataclass(frozen=True)
+class Compiled:
+    macros: dict[str, Value]
+    resources: dict[str, int]
+    assembly: str = ""
+    error: str = ""
+
+    def __str__(self) -> str:
+        return " ".join(f"{name}={value}" for name, value in self.macros.items())
+
+
+def compile(section: str | Path | Kernel, arch: str, *, assembly: bool = False, **options: Any) -> list[Compiled]:
+    """Compile a section, with no GPU needed: one variant, or one for each combination of the values `set`."""
+    chosen, arch = SpaceOptions.of(options, "compile"), backends.normal_arch(arch)
+    problem = posing(section, chosen)(imagined_device(arch))
+    names, varied = problem.space.names, set()
+    for given in chosen.set:
+        with contextlib.suppress(InputError):  # It may be a size.
+            varied.add(names.index(parameter_name(problem.section.spec, given)))
+    firsts: dict[Config, Config] = {}
+    space = problem.space
+    points = space.sample(np.random.default_rng(0), _SAMPLE) if space.points is None else space.points
+    for config in space.configs(points if varied else points[:1]):
+        firsts.setdefault(tuple(config[place] for place in sorted(varied)), config)
+    variants = list(dict.fromkeys(map(problem.variant, firsts.values())))
+    if len(variants) > MAX_VARIANTS:
+        raise InputError(f"these values make {len(variants):,} variants, and the limit is {MAX_VARIANTS:,}")
+    with contextlib.closing(CompilePool()) as pool:
+        pool.aim(arch)
+        products = pool.build(*(KernelBuild(problem.program, variant, assembly) for variant in variants))
+    macros = [{name: exact_value(value) for name, value in variant} for variant in variants]
+    return [
+        Compiled(values, {}, error=str(product))
+        if isinstance(product, CompileError)
+        else Compiled(values, {}, product)
+        if assembly
+        else Compiled(values, product.resources)
+        for values, product in zip(macros, products, strict=True)
+    ]
+
+
+def imagined_device(arch: str) -> DeviceInfo:
+    """Enough of a device for a space's expressions. What is compiled depends only on the macros."""
+    warp = 64 if arch.startswith("gfx9") else 32
+    return DeviceInfo(
+        backends.backend_for(arch), arch, arch, cus=64, warp=warp, shared_memory=64 * 1024, last_cache=32 * MB
+    )

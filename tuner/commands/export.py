@@ -1,0 +1,27 @@
+"""Refuses before a search an export that would be refused after it."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from tuner.commands.replay import load
+from tuner.formats.exports import check_config, check_target
+from tuner.options import SetOptions
+from tuner.records import Header, Value
+
+
+def check_export(
+    path: str | Path,
+    replayed: str | Path | None = None,
+    *,
+    header: Header | None = None,
+    values: Mapping[str, Sequence[Value]] | None = None,
+    several: bool = False,
+) -> None:
+    """Raise now what exporting to this file would raise after a search, or after a replay of the file `replayed`.
+
+    `header` and `values`, as `Monitor.begin` gets them, say which search. With `several`, it is for `tune_all`.
+    """
+    target = Path(path).expanduser()
+    if several:
+        check_config(target)
+    check_target(target, load(Path(replayed).expanduser(), SetOptions()).header() if replayed else header, values)

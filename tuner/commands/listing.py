@@ -1,0 +1,80 @@
+"""What there is: sections, devices and stored studies."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from tuner.errors import InputError, TuneError
+from tuner.executors.local.devices import LocalMachine
+from tuner.files import MB
+from tuner.options import MachineOptions
+from tuner.report import table
+from tuner.report.rows import Row
+
+
+def sections() -> list[Row]:
+    from tuner.workloads.kernel.section import load_spec, section_files
+
+    specs = {name: load_spec(path) for name, path in section_files().items()}
+    return [
+        {"section": name, "description": spec.description, "parameters": " ".join(spec.parameters)}
+        for name, spec in specs.items()
+    ]
+
+
+def devices(arch: str | None = None) -> list[Row]:
+    """This machine's GPUs, or else its host."""
+    with LocalMachine(MachineOptions(arch=arch)) as machine:
+        found = machine.survey()
+    return [
+        {
+            "device": each.index,
+            "name": each.name,
+            "arch": each.arch,
+            "CUs": each.cus,
+            "warp": each.warp,
+            "clock_MHz": each.clock_mhz or None,
+            "memory_MB": each.memory // MB,
+            "memory_MHz": each.memory_clock_mhz or None,
+            "bus_bits": each.bus_bits or None,
+            "peak_GB/s": each.peak_gbs and round(each.peak_gbs),
+            "LDS_KB": each.shared_memory // 1024,
+            "L2_KB": each.l2_cache // 1024,
+            "last_cache_KB": each.last_cache // 1024,
+            "driver": each.driver,
+        }
+        for each in found
+    ]
+
+
+def render(rows: Sequence[Row], format: str = "table") -> str:
+    """Rows as a table, CSV or JSON."""
+    return table.render(list(rows[0]) if rows else [], rows, format)
+
+
+def studies(folder: str | Path = "studies") -> list[Row]:
+    return list(_studies(Path(folder).expanduser()))
+
+
+def _studies(folder: Path) -> Iterator[Row]:
+    from tuner.report.summary import describe_sizes
+    from tuner.store.reader import list_studies, tally
+
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is not a folder")
+    for path in sorted(folder.glob("*.db")):
+        blank: Row = dict.fromkeys(["file", "name", "device", "size", "space", "state", "tried", "best", "unit"])
+        try:
+            for header, progress in list_studies(path):
+                tried, best = tally(path, header, progress)
+                found = (
+                    header.name,
+                    header.device.name,
+                    describe_sizes(header),
+                    header.space,
+                    progress.state.value,
+                    tried,
+                )
+                figures = float(f"{best:.7g}") if best and not header.swept else None, header.metric.value
+                yield dict(zip(blank, [str(path), *found, *figures], strict=True))
+        except TuneError:
+            yield {**blank, "file": str(path), "state": "unreadable"}

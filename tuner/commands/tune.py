@@ -1,0 +1,64 @@
+"""Searches a workload's space, here or on a cluster. The processes start first, so the heavy imports wait."""
+
+import contextlib
+import dataclasses
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tuner.executors.base import Executor
+from tuner.executors.dask import Commission, connect
+from tuner.executors.local.devices import LocalMachine
+from tuner.monitor import Monitor, monitor_or_default
+from tuner.options import MachineOptions, Options, SearchOptions, SpaceOptions
+from tuner.workloads.base import Pose, Workload
+
+if TYPE_CHECKING:
+    from tuner.study.result import Study
+    from tuner.workloads.kernel.definition import Kernel
+
+
+def tune(section: "str | Path | Kernel | Pose", *, monitor: Monitor | None = None, **options: Any) -> "Study":
+    """Tune a built-in section, a section file or a `Kernel`, or resume its study. `options` are those of `Options`.
+
+    Ctrl-C raises `Interrupted`, once everything measured has been saved.
+    """
+    chosen, monitor = Options.of(options, "tune"), monitor_or_default(monitor)
+    if chosen.cluster:
+        machines = MachineOptions(arch=chosen.arch, gpus=chosen.gpus, devices=chosen.devices)
+        commission = Commission(_pose(section, chosen), machines, chosen.duration("timeout"))
+        return search_cluster(commission, chosen.cluster, chosen, monitor)
+    with LocalMachine(chosen) as machine:
+        machine.pool.grow(machine.pool.size)
+        return search_here(_pose(section, chosen), machine, chosen, monitor)
+
+
+def _pose(section: "str | Path | Kernel | Pose", options: Options) -> Pose:
+    from tuner.commands.sections import posing
+
+    return section if callable(section) else posing(section, options)
+
+
+def search_here(pose: Pose, machine: LocalMachine, options: SearchOptions, monitor: Monitor) -> "Study":
+    workload = pose(machine.candidates[0])
+    _ = workload.space  # Listed while the compilers start.
+    start = functools.partial(machine.executor, monitor=monitor, timeout=options.duration("timeout"))
+    return search(workload, machine.compiler(), start, options, monitor)
+
+
+def search_cluster(commission: Commission, address: str, options: SearchOptions, monitor: Monitor) -> "Study":
+    with contextlib.closing(connect(address, commission, monitor)) as cluster:
+        offer = cluster.elect()
+        return search(commission.pose(offer.device), offer.compiler, cluster.start, options, monitor)
+
+
+def search(
+    workload: Workload, compiler: str, start: Callable[[Workload], Executor], options: SearchOptions, monitor: Monitor
+) -> "Study":
+    from tuner.study.lifecycle import run_study
+    from tuner.study.procedures import SearchProcedure
+
+    space = Path(options.space or "").name if isinstance(options, SpaceOptions) else ""
+    header = dataclasses.replace(workload.header(compiler), space=space)
+    return run_study(SearchProcedure(workload, header, options, start), options, monitor)

@@ -1,0 +1,25 @@
+"""A process that builds. It is sent an arch, answers with the compiler's version, and then runs each `Build`."""
+
+import importlib
+import os
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from tuner import backends
+from tuner.backends.base import CompileError
+from tuner.child import Send
+
+Build = Callable[[str], Any]
+"""Takes the arch. It returns a product, or raises `CompileError`."""
+
+
+def serve(messages: Iterator[Any], send: Send) -> None:
+    os.environ["ROCR_VISIBLE_DEVICES"] = ""  # Asking HIP for its version would otherwise open every GPU.
+    backends.preload()
+    importlib.import_module("tuner.workloads.kernel.builder")  # The likeliest need, while there is time to spare.
+    send(backends.compiler_for(arch := next(messages)).version)
+    for build in messages:
+        try:
+            send(build(arch))
+        except CompileError as error:
+            send(error)

@@ -1,0 +1,80 @@
+"""Turns requests into tasks, building each variant once."""
+
+import collections
+from collections.abc import Hashable
+from typing import Any
+
+from tuner.backends.base import CompileError, CompilerKilled
+from tuner.child import Child
+from tuner.compile.pool import CompilePool
+from tuner.errors import InputError
+from tuner.executors.base import Request, Result, Task
+from tuner.records import Measurement, Status
+from tuner.workloads.base import Workload
+
+_KEPT_VARIANTS = 2048
+_MAX_REASON = 2000
+
+
+class CompileQueue:
+    def __init__(self, workload: Workload, pool: CompilePool) -> None:
+        self._workload, self.pool = workload, pool
+        self._built: collections.OrderedDict[Hashable, Any] = collections.OrderedDict()
+        self._waiting: dict[Hashable, list[Request]] = {}
+        self.pending = 0
+        """Requests that are waiting for a build."""
+        self._setup_builds, self._setup_products = workload.setup_builds(), dict[Hashable, Any]()
+        for name, build in self._setup_builds.items():
+            pool.submit((self, True, name), build)
+        self.setup = None if self._setup_builds else workload.setup({})
+        """What workers need before any task; None until it has been built."""
+
+    def submit(self, request: Request) -> Task | Result | None:
+        """The request's task, or why it cannot run, or None if `collect` will give that later."""
+        try:
+            variant = self._workload.variant(request.config)
+        except InputError as error:
+            return _refused(request, Status.RESOURCE, error)
+        if variant is None:
+            return self._task(request, None)
+        if variant in self._built:
+            self._built.move_to_end(variant)
+            return self._task(request, self._built[variant])
+        if variant not in self._waiting:
+            self.pool.submit((self, False, variant), self._workload.build(variant))
+        self._waiting.setdefault(variant, []).append(request)
+        self.pending += 1
+        return None
+
+    def collect(self, ready: list[Child]) -> list[Task | Result]:
+        done: list[Task | Result] = []
+        for (owner, for_setup, key), product in self.pool.collect(ready):
+            if owner is self and for_setup:
+                self._setup_products[key] = product
+                if len(self._setup_products) == len(self._setup_builds):
+                    self.setup = self._workload.setup(self._setup_products)
+            elif owner is self:
+                self._built[key], requests = product, self._waiting.pop(key, [])
+                self.pending -= len(requests)
+                done += (self._task(request, product) for request in requests)
+                if len(self._built) > _KEPT_VARIANTS:
+                    self._built.popitem(last=False)
+        return done
+
+    def cancel(self) -> None:
+        """Forget the pending requests."""
+        self.pool.cancel({(self, False, variant) for variant in self._waiting})
+        self._waiting.clear()
+        self.pending = 0
+
+    def _task(self, request: Request, product: Any) -> Task | Result:
+        if isinstance(product, CompileError):
+            return _refused(request, Status.RETRY if isinstance(product, CompilerKilled) else Status.COMPILE, product)
+        try:
+            return Task(request, self._workload.prepare(request.config, product))
+        except InputError as error:
+            return _refused(request, Status.RESOURCE, error)
+
+
+def _refused(request: Request, status: Status, error: Exception) -> Result:
+    return Result(request, Measurement(status, reason=str(error)[:_MAX_REASON]))

@@ -1,0 +1,251 @@
+"""The executor of this machine's GPUs. It keeps them fed, and applies its policies' decisions."""
+
+import collections
+import math
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+
+from tuner.child import readable
+from tuner.compile.queue import CompileQueue
+from tuner.errors import TuneError
+from tuner.executors.base import Demand, Request, Result, Task
+from tuner.executors.local.decisions import Avoid, Confirm, Decision, Hold, Inspect, Invalidate, Retire, Retry, Say
+from tuner.executors.local.drift import DriftPolicy
+from tuner.executors.local.fault_policy import FaultPolicy
+from tuner.executors.local.worker_handle import Contention, Event, Loss, Ready, WorkerHandle
+from tuner.measure.messages import RequestKind, Throttled
+from tuner.records import Measurement, Status
+
+_QUEUE_SECONDS = 0.03
+"""The work to keep in a worker's queue, so that it outlasts the coordinator's pauses."""
+_QUEUE_LENGTHS = 2, 8
+_PLANNED_AHEAD = 512
+_FIRST_TIMEOUT, LEAST_TIMEOUT, _TIMEOUT_FACTOR = 60.0, 10.0, 200
+_ATTEMPTS = 8
+"""A request spoilt this often is left for the study's next run."""
+_UNCONFIRMED = Measurement(Status.RETRY, reason="the run stopped before the GPU was found to have been undisturbed")
+
+
+class LocalExecutor:
+    def __init__(
+        self,
+        workers: Sequence[WorkerHandle],
+        compiles: CompileQueue,
+        say: Callable[[str], None],
+        timeout: float | None,
+        spare: Callable[[int, Collection[int]], WorkerHandle | None],
+        watched: bool,
+    ) -> None:
+        """`spare` gives a worker on another GPU, in place of one of those that it is `using`.
+
+        Unless `watched`, a GPU may change its pace.
+        """
+        self._workers = {worker.info.index: worker for worker in workers}
+        self._compiles, self._say, self._timeout, self._spare = compiles, say, timeout, spare
+        self._faults = FaultPolicy(self._workers)
+        self._drift = DriftPolicy(self._workers, watched)
+        self._ready: collections.deque[Task] = collections.deque()
+        self._results: list[Result] = []
+        self._standing: dict[Request, Result] = {}
+        self._held: set[Request] = set()
+        self._spoilt: collections.Counter[Request] = collections.Counter()
+        self._finals_gpu: int | None = None
+        self._finals: list[Request] = []
+        self._last_was_compiled = False
+
+    @property
+    def busy(self) -> bool:
+        unconfirmed = any(state.unconfirmed for state in self._drift.states.values())
+        undecided = self._faults.accused and self._drift.candidates
+        return bool(self._results or not self._draining or unconfirmed or undecided)
+
+    def demand(self, adaptive: bool) -> Demand:
+        pool = self._compiles.pool
+        on_hand = len(self._ready) + sum(len(worker.queue) for worker in self._workers.values())
+        ordered, free = on_hand + self._compiles.pending + len(self._results), pool.size - pool.load
+        if not adaptive:
+            return Demand.ANY if ordered < _PLANNED_AHEAD and free > -2 else Demand.NONE
+        room = sum(map(_queue_length, self._workers.values()))
+        if free <= 0 or self._compiles.pending > room + 2 * max(free, len(pool.children)):
+            return Demand.COMPILED if on_hand < room else Demand.NONE
+        # While each request takes a compile, the compilers must start well before the GPUs run dry.
+        ahead = not self._last_was_compiled and ordered < room + len(pool.children)
+        return Demand.ANY if on_hand < room or ahead else Demand.NONE
+
+    def submit(self, request: Request) -> None:
+        if request not in self._held:
+            self._last_was_compiled = self._build(request)
+
+    def poll(self, timeout: float) -> list[Result]:
+        self._feed()
+        children = [worker.child for worker in self._workers.values() if worker.child]
+        ready = readable([*children, *self._compiles.pool.children], 0 if self._results else timeout)
+        self._take(self._compiles.collect(ready))
+        for gpu, worker in list(self._workers.items()):
+            while worker.child in ready and worker.child and worker.child.poll():
+                self._apply(self._decide(gpu, worker.receive()))
+            if loss := worker.overdue(self._time_limit()):
+                self._apply(self._decide(gpu, loss))
+        self._feed()
+        results, self._results = self._results, []
+        return results
+
+    def cancel(self) -> None:
+        self._ready.clear()
+        self._compiles.cancel()
+
+    def slowdowns(self) -> dict[str, float]:
+        paces = {gpu: state.pace for gpu, state in self._drift.states.items() if state.pace < math.inf}
+        return {self._workers[gpu].info.uuid: pace / min(paces.values()) for gpu, pace in paces.items()}
+
+    def close(self) -> None:
+        for worker in self._workers.values():
+            worker.close()
+
+    @property
+    def _draining(self) -> bool:
+        """Whether nothing but probes is left to run."""
+        running = any(
+            task.request.kind is not RequestKind.PROBE for worker in self._workers.values() for task in worker.queue
+        )
+        return not (running or self._ready or self._compiles.pending)
+
+    def _time_limit(self) -> float:
+        if self._timeout or not self._drift.candidates:
+            return self._timeout or _FIRST_TIMEOUT
+        return max(LEAST_TIMEOUT, _TIMEOUT_FACTOR * max(time_ms for time_ms, _ in self._drift.candidates) / 1000)
+
+    def _build(self, request: Request) -> bool:
+        """Returns whether the request needs no compile."""
+        self._standing.pop(request, None)
+        answer = self._compiles.submit(request)
+        self._take([answer] if answer else [])
+        return answer is not None
+
+    def _take(self, answers: Sequence[Task | Result]) -> None:
+        self._ready += (answer for answer in answers if isinstance(answer, Task))
+        self._results += (answer for answer in answers if isinstance(answer, Result))
+
+    def _usable(self) -> Iterator[int]:
+        return (gpu for gpu, state in self._drift.states.items() if state.usable)
+
+    def _feed(self) -> None:
+        finals = self._finals_gpu
+        if finals is not None and finals not in (list(self._usable()) or self._workers):
+            self._apply([Invalidate(self._finals, "the finals moved to another GPU")])
+            self._finals_gpu, self._finals = None, []
+        draining, takers = self._draining, []
+        for gpu, worker in self._workers.items():
+            worker.tend(self._compiles.setup, self._faults.strikes[gpu])
+            if worker.ready and not any(task.request.kind is RequestKind.PROBE for task in worker.queue):
+                doubted = gpu in self._faults.accused or self._faults.strikes[gpu] > 0
+                if probe := self._drift.probe_for(gpu, time.monotonic(), draining, doubted):
+                    worker.send(probe)
+            if worker.ready and not self._drift.states[gpu].disturbed and len(worker.queue) < _queue_length(worker):
+                takers.append(worker)
+        self._deal(collections.deque(sorted(takers, key=lambda each: (len(each.queue), each.last_sent))))
+
+    def _deal(self, takers: collections.deque[WorkerHandle]) -> None:
+        """One task each in turn, so that no task waits in a queue while another GPU is idle."""
+        while takers and self._ready:
+            worker = takers.popleft()
+            if next_task := next(
+                (task for task in self._ready if self._may_run(task.request, worker.info.index)), None
+            ):
+                self._ready.remove(next_task)
+                worker.send(next_task)
+                if len(worker.queue) < _queue_length(worker):
+                    takers.append(worker)
+
+    def _may_run(self, request: Request, gpu: int) -> bool:
+        if not request.kind.in_finals:
+            return self._faults.allows(request, gpu, self._usable())
+        if self._finals_gpu is None:
+            self._finals_gpu = min(self._workers, key=self._handicap)
+        return gpu == self._finals_gpu
+
+    def _handicap(self, gpu: int) -> tuple[bool, bool, bool, float]:
+        state = self._drift.states[gpu]
+        return not state.usable, state.disturbed, self._faults.suspects(gpu), state.pace
+
+    def _decide(self, gpu: int, event: Event) -> Iterator[Decision]:
+        match event:
+            case Loss():
+                yield from self._faults.lost(gpu, event)
+            case Contention():
+                yield from self._drift.contended(gpu, event)
+            case Throttled(causes):
+                yield Say(f"GPU {gpu} is throttled by {causes}, so its figures may be below its best")
+            case Ready():
+                yield from self._drift.ready(gpu)
+            case task, _ if task.request.kind.in_finals and gpu != self._finals_gpu:
+                yield Retry(task)
+            case task, measurement:
+                self._finals += [task.request] if task.request.kind.in_finals else []
+                yield from self._faults.measured(gpu, task, measurement)
+                if measurement.status is Status.OK:
+                    yield from self._drift.passed(gpu, task, measurement.time_ms, time.monotonic())
+
+    def _apply(self, decisions: Iterable[Decision]) -> None:
+        for decision in decisions:
+            match decision:
+                case Result(request):
+                    self._standing[request] = decision
+                    self._results.append(decision)
+                case Hold(request) if (
+                    not request.kind.in_finals
+                ):  # Nothing is kept of the finals until all is confirmed.
+                    self._held.add(request)
+                    self._results.append(Result(request, _UNCONFIRMED))
+                case Confirm(requests):
+                    self._results += [self._standing[request] for request in requests if request in self._held]
+                    self._held.difference_update(requests)
+                case Retry(task, reason) if reason and not self._another_attempt(task.request):
+                    self._results.append(Result(task.request, Measurement(Status.RETRY, reason=reason)))
+                case Retry(task) if task.request.kind is not RequestKind.PROBE:
+                    self._ready.appendleft(task)
+                case Invalidate(requests, reason):
+                    self._invalidate(requests, reason)
+                case Inspect(gpu):
+                    self._workers[gpu].inspect()
+                case Avoid():
+                    self._avoid(*decision)
+                case Retire(gpu, reason):
+                    worker = self._dismiss(gpu)
+                    if not self._workers:
+                        raise TuneError(f"GPU {gpu}, {worker.info.name}, cannot be used: {reason}")
+                    self._say(f"GPU {gpu} is retired, and the others go on: {reason}")
+                case Say(message):
+                    self._say(message)
+
+    def _invalidate(self, requests: list[Request], reason: str) -> None:
+        self._held.difference_update(requests)
+        for request in requests:
+            if self._standing.pop(request, None):
+                self._results.append(Result(request, Measurement(Status.RETRY, reason=reason)))
+                if self._another_attempt(request):
+                    self._build(request)
+
+    def _avoid(self, gpu: int, reason: str, is_news: bool) -> None:
+        if spare := self._spare(gpu, self._workers):
+            self._say(f"{reason}; taking GPU {spare.info.index}")
+            self._dismiss(gpu)
+            self._workers[spare.info.index] = spare
+            self._faults.joined(spare.info.index, instead_of=gpu)
+            self._drift.joined(spare.info.index)
+        elif is_news:
+            self._say(f"{reason}; the others go on" if list(self._usable()) else f"waiting: {reason}")
+
+    def _dismiss(self, gpu: int) -> WorkerHandle:
+        (worker := self._workers.pop(gpu)).close()
+        self._apply([*map(Retry, reversed(worker.queue)), *self._drift.left(gpu)])
+        return worker
+
+    def _another_attempt(self, request: Request) -> bool:
+        self._spoilt[request] += 1
+        return self._spoilt[request] < _ATTEMPTS
+
+
+def _queue_length(worker: WorkerHandle) -> int:
+    least, most = _QUEUE_LENGTHS
+    return max(least, min(most, round(_QUEUE_SECONDS / worker.seconds))) if worker.seconds else least

@@ -1,0 +1,1 @@
+"""The worker process, which prepares, runs, checks and times on one device."""

@@ -1,0 +1,131 @@
+"""A section's buffers on one device, each between two guard bands."""
+
+import math
+import zlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuner.errors import InputError
+from tuner.measure.harness import Harness
+from tuner.measure.plan import POISON, Buffer
+
+GUARD = 64 * 1024
+
+
+class DeviceBuffer:
+    def __init__(self, harness: Harness, buffer: Buffer, size: int | None = None) -> None:
+        self._harness, self._device, self.buffer = harness, harness.device, buffer
+        self.dtype = np.dtype(buffer.type)
+        self.size = size or math.prod(buffer.shape) * self.dtype.itemsize
+        self.count = self.size // self.dtype.itemsize
+        self.address = self._device.allocate(self.size + 2 * GUARD) + GUARD
+        self._original = 0
+        if buffer.role == "inout" and self._comes_from_host:
+            self._original = self._device.allocate(self.size)
+            self._device.upload(self._original, self._host_content())
+        self._device.fill(self.address - GUARD, POISON, (self.size + 2 * GUARD) // 4)
+        self.reset(self.size)
+
+    def reset(self, size: int) -> None:
+        """Make the first `size` bytes what a launch expects: its data, or poison in an output."""
+        if self.buffer.role == "out":
+            self._device.fill(self.address, POISON, -(-size // 4))
+        elif self._original:
+            self._device.copy(self.address, self._original, size)
+        elif self._comes_from_host:
+            self._device.upload(self.address, self._host_content())
+        elif self.buffer.fill == "bits":
+            self._harness.run("fill_bits", self.address, -(-size // 16), self.buffer.seed)
+        else:
+            self._device.fill(self.address, 0, -(-size // 4))
+
+    def arm_guards(self, size: int, word: int) -> None:
+        self._harness.run("poison_guards", self.address, size, GUARD, word, items=GUARD)
+
+    def check_guards(self, size: int, word: int, verdict: int) -> None:
+        self._harness.run("check_guards", self.address, size, GUARD, word, verdict, items=GUARD)
+
+    def add_checksum(self, total: int) -> None:
+        self._harness.run("checksum", self.address, self.size, total)
+
+    def read(self, size: int) -> NDArray[Any]:
+        return np.frombuffer(self._device.download(self.address, size), self.dtype)
+
+    def write(self, data: NDArray[Any]) -> None:
+        self._device.upload(self.address, data.tobytes())
+
+    def download(self) -> NDArray[Any]:
+        return self.read(self.size).reshape(self.buffer.shape)
+
+    def redraw(self, count: int) -> NDArray[Any]:
+        """Other data of its kind."""
+        rng, content = np.random.default_rng(self.buffer.seed), self.buffer.content
+        if content is not None:
+            finite = content[np.isfinite(content)] if self.dtype.kind == "f" else content
+            low, high = (finite.min().item(), finite.max().item()) if finite.size else (-1, 1)
+            shares = rng.random(count)
+            return np.asarray(low * (1 - shares) + high * shares).astype(self.dtype)
+        if self.buffer.fill == "bits":
+            return np.frombuffer(rng.bytes(count * self.dtype.itemsize), self.dtype)
+        return self._random(rng, count)
+
+    @property
+    def is_constant(self) -> bool:
+        content = self.buffer.content
+        return self.buffer.fill == "zero" if content is None else bool((content == content.flat[0]).all())
+
+    def free(self) -> None:
+        for address in filter(None, (self.address - GUARD, self._original)):
+            self._device.free(address)
+
+    @property
+    def _comes_from_host(self) -> bool:
+        return self.buffer.content is not None or self.buffer.fill == "random"
+
+    def _host_content(self) -> bytes:
+        if self.buffer.content is not None:
+            return self.buffer.content.tobytes().ljust(self.size, b"\0")
+        return self._random(np.random.default_rng(zlib.crc32(self.buffer.name.encode())), self.count).tobytes()
+
+    def _random(self, rng: np.random.Generator, count: int) -> NDArray[Any]:
+        if self.dtype.kind != "f":
+            low, high = self.buffer.range or (0, 100)
+            try:
+                return rng.integers(int(low), int(high), count, self.dtype)
+            except ValueError:
+                raise InputError(f"the range of {self.buffer.name} does not suit {self.dtype}") from None
+        # Values around zero keep a long sum small, so that a few missing terms show.
+        low, high = self.buffer.range or (-1, 1)
+        values = rng.random(count, np.float64 if self.dtype == np.float64 else np.float32)
+        values *= high - low
+        values += low
+        return values.astype(self.dtype, copy=False)
+
+
+class Buffers:
+    def __init__(self, harness: Harness, buffers: list[Buffer]) -> None:
+        self._harness = harness
+        self.by_name = {buffer.name: DeviceBuffer(harness, buffer) for buffer in buffers}
+
+    @property
+    def addresses(self) -> dict[str, int]:
+        return {name: buffer.address for name, buffer in self.by_name.items()}
+
+    def having(self, *roles: str) -> dict[str, DeviceBuffer]:
+        return {name: each for name, each in self.by_name.items() if each.buffer.role in roles}
+
+    def restore(self, sizes: Mapping[str, int]) -> None:
+        """Undo a launch's updates in place."""
+        for name, buffer in self.having("inout").items():
+            buffer.reset(sizes[name])
+
+    def fit(self, sizes: Mapping[str, int]) -> bool:
+        """Grow any buffer that is too small, which only a sampled space can cause. Says whether one was."""
+        small = [name for name, size in sizes.items() if size > self.by_name[name].size]
+        for name in small:
+            self.by_name[name].free()
+            self.by_name[name] = DeviceBuffer(self._harness, self.by_name[name].buffer, sizes[name])
+        return bool(small)

@@ -1,0 +1,56 @@
+"""Finds out whether a check would notice a kernel that ignores its inputs, by running a right one on other data."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuner.measure.buffers import Buffers, DeviceBuffer
+
+Decoys = Mapping[DeviceBuffer, NDArray[Any]]
+"""Other data for the start of some buffers."""
+
+_QUICK = 2**14
+"""Other values for this many elements nearly always show, and cost nothing to make."""
+
+
+def unnoticed_inputs(buffers: Buffers, constant: bool, rejects: Callable[[Decoys], bool]) -> str:
+    """Why the check cannot tell whether the inputs were read; empty if it can.
+
+    `constant` says that every right output is one value throughout, and `rejects` runs the kernel and the check.
+    """
+    # A buffer of one element is passed like a scalar, and one of equal elements in place is a sum's start.
+    arrays = [each for each in buffers.having("in", "inout").values() if each.count > 1]
+    data = [each for each in arrays if not each.is_constant]
+    if not data:
+        flat = [each.buffer.name for each in arrays if each.buffer.role == "in"]
+        return f"every element of {_names(flat)} is the same. Give it data that vary" if flat else ""
+    # Given integers may be indices or offsets, which other values could send astray.
+    safe = [each for each in data if constant or each.dtype.kind == "f" or each.buffer.content is None]
+    changed = [each for each in safe if each.buffer.role == "in"] or safe
+    if not changed or rejects({each: each.redraw(min(each.count, _QUICK)) for each in changed}):
+        return ""
+    if any(each.count > _QUICK for each in changed) and rejects({each: each.redraw(each.count) for each in changed}):
+        return ""
+    # A maximum or a mean is much the same for all data of one kind.
+    if not constant and rejects({each: np.zeros(each.count, each.dtype) for each in changed}):
+        return ""
+    # A buffer that no value affects is only written, or is optional, which is no fault if it is not the only input.
+    optional = len(changed) < len(data) or changed[0].buffer.role == "inout"
+    if optional and not any(rejects({each: _extreme(each, end) for each in changed}) for end in ("min", "max")):
+        return ""
+    outcome = "is one value throughout, and stays so" if constant else "still passes"
+    return (
+        f"the output {outcome} with other data in {_names([each.buffer.name for each in changed])}. Choose scalars "
+        "and ranges under which the data matter; a buffer that the kernel has no use for can have length 1"
+    )
+
+
+def _extreme(buffer: DeviceBuffer, end: str) -> NDArray[Any]:
+    limits = np.finfo(buffer.dtype) if buffer.dtype.kind == "f" else np.iinfo(buffer.dtype)
+    return np.full(buffer.count, getattr(limits, end), buffer.dtype)
+
+
+def _names(names: Sequence[str]) -> str:
+    return " and ".join(names)

@@ -1,0 +1,66 @@
+"""What an executor and a worker say to each other.
+
+A worker is sent a `Survey` if it was started early, then a `DeviceInfo` to open, then a `Setup`. It answers `READY`,
+and then each kind, config and payload with a `Measurement`. When another process uses the GPU it sends `InUse`,
+ignores all up to the answer, `DROPPED`, and sends `READY` once the GPU is free.
+"""
+
+import enum
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from tuner.backends.base import Binary
+from tuner.records import Config, DeviceInfo, Measurement
+
+READY, DROPPED = "ready", "dropped"
+INSPECT = "inspect"
+"""Has the worker find out whether it is another process that slows its GPU."""
+
+
+class RequestKind(enum.Enum):
+    SEARCH = enum.auto()
+    """Verify, and time as often as the configuration's chances deserve."""
+    AUDIT = enum.auto()
+    """Verify thoroughly, and time: a finalist's first visit."""
+    VISIT = enum.auto()
+    """Time a finalist again, and check its last run."""
+    PROBE = enum.auto()
+    """Time the reference configuration, to see whether the GPU is disturbed."""
+    YARDSTICK = enum.auto()
+    """Time the driver's own copy or fill of the same bytes."""
+    BURN = enum.auto()
+    """One checked run, whose failure counts against the GPU."""
+
+    @property
+    def in_finals(self) -> bool:
+        return self in (RequestKind.AUDIT, RequestKind.VISIT, RequestKind.YARDSTICK)
+
+
+@dataclass(frozen=True)
+class Survey:
+    arch: str | None
+    answer: bool = True
+    """Without an answer, its use is to start the driver ahead of need."""
+
+
+@dataclass(frozen=True)
+class InUse:
+    user: str = ""
+    """Empty at first, when the load may yet pass in a moment."""
+
+
+@dataclass(frozen=True)
+class Throttled:
+    causes: str
+
+
+class Measurer(Protocol):
+    def measure(self, kind: RequestKind, config: Config, payload: Any) -> Measurement: ...
+
+
+class Setup(Protocol):
+    @property
+    def harness(self) -> Binary | None:
+        """With it, a worker can watch for other processes on its GPU."""
+
+    def open(self, device: Any, info: DeviceInfo) -> Measurer: ...

@@ -1,0 +1,87 @@
+"""A section as a worker sees it: plain numbers, with every expression already worked out."""
+
+import enum
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from tuner.backends.base import Shape
+from tuner.records import BASELINE_CHECK, Value
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+POISON = 0xFFF7FFF7
+"""Fills an output before a checked launch. It reads as NaN in every floating-point type."""
+
+
+@dataclass(frozen=True)
+class Buffer:
+    name: str
+    type: str
+    role: str
+    fill: str
+    seed: int
+    shape: Sequence[int]
+    """The largest that the space asks for."""
+    range: tuple[float, float] | None = None
+    content: "NDArray[Any] | None" = None
+    expected: "NDArray[Any] | None" = None
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    shape: Shape
+    layout: str
+    """The arguments' format, for `struct`."""
+    arguments: tuple[Value, ...]
+    """Scalars, and the names of buffers."""
+
+
+@dataclass(frozen=True, slots=True)
+class Launch:
+    """What one configuration does."""
+
+    timed: Call
+    checked: Call
+    """The call whose output is verified. It differs only if an argument uses `CHECKING`."""
+    check: Call | None
+    sizes: dict[str, int]
+    """The bytes that it uses of each buffer."""
+    work: float
+
+
+class CheckKind(enum.StrEnum):
+    NONE = ""
+    KERNEL = "a check kernel"
+    GIVEN = "given outputs"
+    NUMPY = "a NumPy reference"
+    REFERENCE = "a reference kernel"
+    BASELINE = BASELINE_CHECK
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What holds for every configuration."""
+
+    buffers: Sequence[Buffer]
+    cold: bool
+    check: CheckKind
+    reference: Call | None = None
+    """The reference kernel's or the baseline's call."""
+    numpy_reference: tuple[str, str] | None = None
+    numpy_file: str = ""
+    """Where the coordinator read it. A cluster's node may have no such file."""
+    scalars: dict[str, Value] = field(default_factory=dict)
+    """The sizes and scalar arguments that a NumPy reference may ask for."""
+    rtol: float | None = None
+    atol: float | None = None
+    yardstick: str | None = None
+    """Which of the driver's own operations to compare with: "copy" or "fill"."""
+    energy: bool = False
+    stateful: bool = False
+    """Whether the kernel has variables that outlast a launch."""
+    unfilled: str = ""
+    """Names the variables that the kernel reads and nothing fills, which may be why its output is wrong."""
+    unfilled_in_check: str = ""
+    """The same for the baseline, reference or check kernel, which is then no check at all."""

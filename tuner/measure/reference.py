@@ -1,0 +1,111 @@
+"""Works out the outputs that every configuration must produce."""
+
+import inspect
+import sys
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuner.backends.base import DeviceError
+from tuner.errors import InputError
+from tuner.measure.buffers import Buffers
+from tuner.measure.harness import Harness
+from tuner.measure.plan import POISON, CheckKind, Plan
+from tuner.records import Status
+
+
+def expected_outputs(plan: Plan, harness: Harness, buffers: Buffers, kernel: Any) -> dict[str, NDArray[Any]]:
+    """Each output's right content, flat and in its buffer's type."""
+    outputs = buffers.having("out", "inout")
+    found: Mapping[str, Any]
+    if plan.reference:
+        try:
+            harness.call(kernel, plan.reference, buffers.addresses)
+            found = {name: buffer.download() for name, buffer in outputs.items()}
+        except DeviceError as error:
+            if error.status is Status.RETRY:
+                raise
+            raise InputError(f"{plan.check} does not run: {error}") from None
+        for name in buffers.having("out"):
+            _refuse_unwritten(plan, name, found[name])
+    elif plan.check is CheckKind.NUMPY:
+        found = _run_numpy(plan, buffers, list(outputs))
+    else:
+        found = {name: each.buffer.expected for name, each in outputs.items() if each.buffer.expected is not None}
+    expected = {}
+    for name, buffer in outputs.items():
+        if name not in found:
+            raise InputError(f"{name} is an output, but is not among what {plan.check} gave")
+        array = np.asarray(found[name]).ravel()
+        if array.size * buffer.dtype.itemsize != buffer.size or array.dtype.kind not in "biuf":
+            count = buffer.size // buffer.dtype.itemsize
+            raise InputError(f"{name} has {count} numbers, but {plan.check} gave {array.size} of {array.dtype}")
+        if np.isnan(array).any():
+            raise InputError(f"{plan.check} gave NaN in {name}, and NaN never passes")
+        expected[name] = array.astype(buffer.dtype, copy=False)
+    return expected
+
+
+def _refuse_unwritten(plan: Plan, name: str, array: NDArray[Any]) -> None:
+    """Otherwise a kernel that does nothing would agree with a reference that does nothing."""
+    poisoned = array.ravel() == np.full(2, POISON, np.uint32).view(array.dtype)[0]
+    if array.dtype.kind == "f":
+        poisoned = np.isnan(array)
+    elif array.dtype.itemsize < 4:  # Small integers can equal the poison by right.
+        poisoned = np.array(array.tobytes() == np.full(array.size, POISON, np.uint32).tobytes()[: array.nbytes])
+    if poisoned.any():
+        raise InputError(
+            f"{plan.check} left NaN or unwritten elements in {name}. Check the grid, and that no input is too short; "
+            f'if it should write only part of {name}, give that role = "inout"'
+        )
+
+
+def _run_numpy(plan: Plan, buffers: Buffers, outputs: list[str]) -> Mapping[str, Any]:
+    assert plan.numpy_reference
+    text, name = plan.numpy_reference
+    module: dict[str, Any] = {"__name__": "reference", "__file__": plan.numpy_file}
+    sys.path.append(str(Path(plan.numpy_file).parent))  # Last, so that no neighbour hides a library.
+    sys.dont_write_bytecode = True  # A cached module would hide an edit made within the same second.
+    try:
+        exec(compile(text, plan.numpy_file, "exec"), module)
+    except (Exception, SystemExit) as error:
+        raise InputError(_failure(error)) from None
+    if not callable(module.get(name)):
+        raise InputError(f"{plan.numpy_file} has no function {name}")
+    arrays = {key: buffer.download for key, buffer in buffers.by_name.items()}
+    return call_reference(module[name], plan.scalars, arrays, outputs)
+
+
+def call_reference(
+    function: Callable[..., Any],
+    scalars: Mapping[str, Any],
+    arrays: Mapping[str, Callable[[], NDArray[Any]]],
+    outputs: Sequence[str],
+) -> Mapping[str, Any]:
+    """Call a user's function with the scalars and the arrays that it names. Only those arrays are fetched."""
+    try:
+        wanted = inspect.signature(function).parameters
+        everything = any(each.kind is each.VAR_KEYWORD for each in wanted.values())
+        given = {key: value for key, value in scalars.items() if everything or key in wanted}
+        given |= {key: fetch() for key, fetch in arrays.items() if everything or key in wanted}
+        result = function(**given)
+    except Exception as error:
+        known = f"; it may take {', '.join([*arrays, *scalars])}" if "required" in str(error) else ""
+        raise InputError(_failure(error) + known) from error
+    if result is None:
+        return {name: given[name] for name in outputs if name in given}
+    if isinstance(result, Mapping):
+        return result
+    return dict(zip(outputs, result if isinstance(result, tuple) else [result], strict=False))
+
+
+def _failure(error: BaseException) -> str:
+    """Names the last line that ran in the reference's own folder, and not a library's. A SyntaxError names its own."""
+    frames = traceback.extract_tb(error.__traceback__)[1:]
+    own = [frame for frame in frames if Path(frame.filename).parent == Path(frames[0].filename).parent]
+    where = f" at {own[-1].filename}, line {own[-1].lineno}" if own else ""
+    return f"the NumPy reference failed{where}: {type(error).__name__}: {error}"

@@ -1,0 +1,113 @@
+"""Decides on the device whether a launch's output is right."""
+
+import functools
+import struct
+from typing import Any
+
+from tuner.files import MB
+from tuner.measure.buffers import Buffers
+from tuner.measure.comparison import MISMATCH_WORDS, Comparison
+from tuner.measure.harness import Harness
+from tuner.measure.plan import POISON, CheckKind, Launch, Plan
+from tuner.measure.reference import expected_outputs
+from tuner.measure.tolerance import tolerance, usual_size
+
+_CHEAP_INPUTS = 256 * MB
+"""Inputs up to this size are checked after every launch; larger ones in the finals and after a failure."""
+_SIZE_SAMPLE = 4 * MB
+_NOT_NAN = 0x3F5A3C6B
+"""Guards an output. A kernel that overruns would copy the poison there from beyond its input, and arithmetic
+in place can leave a NaN's bits as they were."""
+_OUTPUT_GUARDS, _INPUT_GUARDS, _CHECKSUM, _CHECK_KERNEL, _COMPARISONS = range(5)
+
+
+class Verifier:
+    def __init__(self, plan: Plan, harness: Harness, buffers: Buffers, helper: Any) -> None:
+        self._plan, self._harness, self._buffers, self._helper = plan, harness, buffers, helper
+        self._device = harness.device
+        self._words = _COMPARISONS + MISMATCH_WORDS * len(buffers.having("out", "inout"))
+        self._verdicts = self._device.allocate(8 * self._words)
+        self._input_guard = POISON
+        self.comparisons: list[Comparison] = []
+        self._checksum = self._sum_inputs()
+        if plan.check not in (CheckKind.NONE, CheckKind.KERNEL):
+            self._expect()
+
+    def restore_inputs(self) -> None:
+        for buffer in self._buffers.having("in").values():
+            buffer.reset(buffer.size)
+        self._checksum = self._sum_inputs()
+
+    def repair_inputs(self) -> bool:
+        """Restore the inputs if a launch has changed them, and say whether it had."""
+        if damaged := self._sum_inputs() != self._checksum:
+            self.restore_inputs()
+        return damaged
+
+    def prepare(self, launch: Launch, turn: int = 0) -> None:
+        """Poison the outputs and restore what is changed in place.
+
+        NaN beside an input shows a stray read, and in every other `turn` a number there shows a stray update.
+        """
+        self._device.fill(self._verdicts, 0, 2 * self._words)
+        self._input_guard = _NOT_NAN if turn % 2 else POISON
+        for name, buffer in self._buffers.having("out", "inout").items():
+            buffer.reset(launch.sizes[name])
+            buffer.arm_guards(launch.sizes[name], _NOT_NAN)
+        for buffer in self._buffers.having("in").values():
+            buffer.arm_guards(buffer.size, self._input_guard)
+
+    def judge(self, launch: Launch, thorough: bool) -> str:
+        """What is wrong with the launches since `prepare`; empty if nothing. Like faults share the first line."""
+        inputs = self._buffers.having("in").values()
+        audit = bool(self._plan.check) and (thorough or sum(buffer.size for buffer in inputs) <= _CHEAP_INPUTS)
+        for name, buffer in self._buffers.having("out", "inout").items():
+            buffer.check_guards(launch.sizes[name], _NOT_NAN, self._verdict(_OUTPUT_GUARDS))
+        for buffer in inputs:
+            buffer.check_guards(buffer.size, self._input_guard, self._verdict(_INPUT_GUARDS))
+            if audit:
+                buffer.add_checksum(self._verdict(_CHECKSUM))
+        starts = range(_COMPARISONS, self._words, MISMATCH_WORDS)
+        for comparison, start in zip(self.comparisons, starts, strict=False):
+            comparison.enqueue(self._verdict(start))
+        if launch.check:
+            self._harness.call(self._helper, launch.check, self._buffers.addresses, self._verdict(_CHECK_KERNEL))
+        verdicts = self._read_verdicts()
+        if verdicts[_OUTPUT_GUARDS]:
+            return "it wrote outside its output"
+        if verdicts[_INPUT_GUARDS]:
+            return "it wrote beside an input"
+        if audit and verdicts[_CHECKSUM] != self._checksum:
+            return 'it changed an input; a buffer that it should write needs role = "out" or "inout"'
+        if verdicts[_CHECK_KERNEL]:
+            return "its output failed the check kernel"
+        wrong = {
+            comparison.name: comparison.describe(*verdicts[start : start + MISMATCH_WORDS])
+            for comparison, start in zip(self.comparisons, starts, strict=False)
+            if verdicts[start]
+        }
+        return "\n".join([f"{', '.join(wrong)} differed from {self._plan.check}", *wrong.values()]) if wrong else ""
+
+    def _expect(self) -> None:
+        before = {name: buffer.download().ravel() for name, buffer in self._buffers.having("inout").items()}
+        data = self._buffers.having("in", "inout").values()
+        samples = [buffer.read(min(buffer.size, _SIZE_SAMPLE)) for buffer in data]
+        input_size = functools.cache(lambda: min(filter(None, map(usual_size, samples)), default=1.0))
+        for name, right in expected_outputs(self._plan, self._harness, self._buffers, self._helper).items():
+            allowed = None
+            if right.dtype.kind == "f":
+                allowed = tolerance(right, before.get(name), self._plan.rtol, self._plan.atol, input_size)
+            self.comparisons.append(Comparison(self._harness, self._buffers.by_name[name], right, allowed))
+        self.repair_inputs()
+
+    def _sum_inputs(self) -> int:
+        self._device.fill(self._verdict(_CHECKSUM), 0, 2)
+        for buffer in self._buffers.having("in").values():
+            buffer.add_checksum(self._verdict(_CHECKSUM))
+        return self._read_verdicts()[_CHECKSUM]
+
+    def _verdict(self, place: int) -> int:
+        return self._verdicts + 8 * place
+
+    def _read_verdicts(self) -> tuple[int, ...]:
+        return struct.unpack(f"{self._words}Q", self._device.download(self._verdicts, 8 * self._words))

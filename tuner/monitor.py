@@ -1,0 +1,51 @@
+"""How a caller follows a run."""
+
+import logging
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tuner.errors import check_type
+from tuner.records import Header, Metric, Value
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A run at one moment."""
+
+    study: Path
+    name: str
+    stage: str
+    tried: int
+    failed: int
+    total: int | None
+    """The most trials that there will be, where that is known."""
+    elapsed: float
+    best: float | None
+    metric: Metric
+
+
+class Monitor:
+    """Follows a run. Override any of the first three methods; `cancel` may be called from any thread."""
+
+    def __init__(self) -> None:
+        self.cancelled = threading.Event()
+
+    def begin(self, header: Header, values: Mapping[str, Sequence[Value]]) -> None:
+        """Called before a search measures or stores anything, with each parameter's values. It may raise to stop it."""
+
+    def say(self, message: str) -> None:
+        logging.getLogger("tuner").warning(message)
+
+    def progress(self, snapshot: Snapshot) -> None:
+        """Called about ten times a second."""
+
+    def cancel(self) -> None:
+        """Have the run save its work and return."""
+        self.cancelled.set()
+
+
+def monitor_or_default(monitor: Monitor | None) -> Monitor:
+    check_type("monitor", monitor, Monitor | None, "an instance of tuner.Monitor or of a subclass")
+    return monitor or Monitor()

@@ -1,0 +1,1 @@
+"""Expressions, and the spaces of configurations that they describe."""

@@ -1,1 +1,0 @@
-"""From a section's TOML file to the problem that it poses and the space of its configurations."""

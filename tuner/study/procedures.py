@@ -1,0 +1,110 @@
+"""The two ways to fill a study: a search of a space, and a sweep through given configs."""
+
+import itertools
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+
+import numpy as np
+
+from tuner.executors.base import Executor, Withdrawn, measure_only
+from tuner.executors.local.executor import LEAST_TIMEOUT
+from tuner.options import SearchOptions
+from tuner.records import Config, Header, Measurement, Progress, Status
+from tuner.study.finals import visit
+from tuner.study.lifecycle import Procedure, Tick
+from tuner.study.trial_log import TrialLog
+from tuner.workloads.base import Workload
+
+HOST_SECONDS = 20
+"""Where the host stands in for a GPU, a run's default search ends by then, whatever earlier runs have used."""
+_SWEEP_VISITS = 5
+
+
+class SearchProcedure(Procedure):
+    def __init__(
+        self, workload: Workload, header: Header, options: SearchOptions, start: Callable[[Workload], Executor]
+    ) -> None:
+        self.header, self._workload, self._options, self._start = header, workload, options, start
+        self._space = space = workload.space
+        self._executor: Executor | None = None
+        some = space.scope(space.sample(np.random.default_rng(0), 2**14))
+        self.values = {axis.name: list(axis.values) or np.unique(some[axis.name]).tolist() for axis in space.axes}
+        limits = options.duration("time"), options.duration("timeout")
+        self.wishes = space.fingerprint, options.sampler, options.trials, *limits
+        self.timeout = limits[1] or LEAST_TIMEOUT
+        self._open_ended = options.sampler == "auto" and not options.trials
+        self.total = None if self._open_ended else min(filter(None, [options.trials, space.size]), default=None)
+
+    def holds(self, configs: Sequence[Config]) -> Iterable[bool]:
+        return map(bool, self._space.locate(configs)[1])
+
+    def open(self, config: Config | None) -> Executor:
+        if not self._executor:
+            self._executor = self._start(self._workload)
+            self._executor.poll(0)  # The workers and compilers start on their part while Optuna is imported.
+        return self._executor
+
+    def run(self, log: TrialLog, earlier: Progress, tick: Tick) -> None:
+        from tuner.search.search import Search
+        from tuner.study.loop import SearchBudget, StudyLoop
+
+        space, options = self._space, self._options
+        # A space too large to list has no size to compare, and one that has lost configs may have as many new ones.
+        kept = (earlier.space_size or np.inf) - len(set(log.progress.outside) - set(earlier.outside))
+        grown = earlier.request != log.progress.request and (space.size is None or space.size > kept)
+        log.update(space_size=space.size, grown_at=len(log.trials) if grown else earlier.grown_at)
+        on_host = self._open_ended and self.header.device.backend == "cpu"
+        budget = SearchBudget(options.trials, options.duration("time"), log.elapsed + HOST_SECONDS if on_host else None)
+        search = Search(space, options.sampler, options.seed)
+        StudyLoop(log, self.open(None), space, search, budget, tick).run(self._workload.yardstick)
+
+    def close(self) -> None:
+        if self._executor:
+            self._executor.close()
+
+
+class SweepProcedure(Procedure):
+    """Measures each point as a finalist. Neighbours of one `leg` share an executor, which `start` gives for them."""
+
+    def __init__(
+        self, header: Header, legs: Mapping[Config, Hashable], timeout: float, start: Callable[[list[Config]], Executor]
+    ) -> None:
+        self.header, self._legs, self.timeout, self._start = header, legs, timeout, start
+        self.values = dict(zip(header.parameters, zip(*legs, strict=True), strict=True))
+        self.wishes, self.total = (*legs, timeout), len(legs)
+        self._executor: Executor | None = None
+
+    def holds(self, configs: Sequence[Config]) -> Iterable[bool]:
+        return (config in self._legs for config in configs)
+
+    def open(self, config: Config | None) -> Executor | None:
+        return None if config is None else self._begin([config])
+
+    def run(self, log: TrialLog, earlier: Progress, tick: Tick) -> None:
+        again = set(log.owed())
+        wanted = [config for config in self._legs if config in again or config not in log.numbers]
+        for _, leg in itertools.groupby(wanted, self._legs.get):
+            waiting = dict.fromkeys(leg)
+            _visit_all(log, self._begin(list(waiting)), waiting, tick)
+
+    def close(self) -> None:
+        if self._executor:
+            self._executor.close()
+
+    def _begin(self, configs: list[Config]) -> Executor:
+        self.close()
+        self._executor = self._start(configs)
+        return self._executor
+
+
+def _visit_all(log: TrialLog, executor: Executor, waiting: dict[Config, None], tick: Tick) -> None:
+    while waiting:
+        config = next(iter(waiting))
+        try:
+            found = visit([config], _SWEEP_VISITS, lambda some: measure_only(executor, some, lambda: tick("sweeping")))
+        except Withdrawn as withdrawal:
+            for spoilt in {request.config for request in withdrawal.earlier} - waiting.keys():
+                log.enter(spoilt, Measurement(Status.RETRY, reason="the GPU was busy or throttled"))
+                waiting[spoilt] = None
+        else:
+            log.enter(config, found[config], final=found[config].status is Status.OK)
+            del waiting[config]

@@ -1,0 +1,59 @@
+"""What the study loop and the executors need of anything that can be tuned."""
+
+import abc
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from tuner.compile.compiler import Build
+from tuner.measure.messages import Setup
+from tuner.records import Config, DeviceInfo, Header, Value
+
+if TYPE_CHECKING:
+    from tuner.space.space import Space
+
+
+@dataclass(frozen=True, slots=True)
+class Prepared:
+    payload: Any
+    """For the workload's `Runner`. Nothing on the way looks into it."""
+    derived: dict[str, Value] = field(default_factory=dict)
+    resources: dict[str, int] = field(default_factory=dict)
+
+
+class Workload(abc.ABC):
+    """One thing to tune, on one model of device. What it hands to other processes must survive pickling."""
+
+    yardstick: str | None = None
+    """The name of what its runner compares the winner with, if anything."""
+
+    @property
+    @abc.abstractmethod
+    def space(self) -> "Space": ...
+
+    @abc.abstractmethod
+    def header(self, compiler: str) -> Header:
+        """Its identity, and what else a stored study says of it."""
+
+    def setup_builds(self) -> Mapping[Hashable, Build]:
+        """What must be built once, before any worker can start."""
+        return {}
+
+    @abc.abstractmethod
+    def setup(self, products: Mapping[Hashable, Any]) -> Setup:
+        """What each worker is sent first. A product is what its build returned, or its `CompileError`."""
+
+    def variant(self, config: Config) -> Hashable:
+        """Equal for configs that share a build, and None for one that needs none."""
+        return None
+
+    def build(self, variant: Any) -> Build:
+        raise NotImplementedError
+
+    def prepare(self, config: Config, product: Any) -> Prepared:
+        """An `InputError` from this or from `variant` fails only that config."""
+        return Prepared(config)
+
+
+Pose = Callable[[DeviceInfo], Workload]
+"""A workload whose device is not yet known. A cluster's nodes are sent it."""
