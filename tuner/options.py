@@ -61,6 +61,7 @@ class BaseOptions:
         for name, value in options.items():
             if name in _FORMS:
                 check_type(name, value, *_FORMS[name])
+        for name, value in vars(Options(**options)).items():
             if name not in own and value != defaults[name]:
                 raise InputError(f"{verb} has no use for the option {name}; it takes {', '.join(own)}")
         return cls(**{name: value for name, value in options.items() if name in own})

@@ -85,3 +85,9 @@ def test_text_stays_text_in_a_spreadsheet_and_a_terminal():
     assert study.render("csv").startswith("trial,'=cmd(),time_ms\n")
     assert ",'=1+1," in study.render("csv")
     assert "\x1b" not in study.render()
+
+
+def test_a_time_beyond_any_clock_is_refused():
+    Path("r.csv").write_text("BS,time_ms\n1,2.0\n2,1e20\n")
+    with pytest.raises(tuner.InputError, match=r"line 3: time_ms must be .* below 1e\+12"):
+        tuner.replay("r.csv")

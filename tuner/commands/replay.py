@@ -31,7 +31,7 @@ def replay(
 ) -> "Study":
     """Search a recorded space. With a `delay`, each trial takes that long in a real worker process."""
     chosen, monitor = ReplayOptions.of(options, "replay"), monitor_or_default(monitor)
-    pause, count = 0 if delay is None else seconds(delay, "--delay"), 1 if chosen.gpus is None else chosen.gpus
+    pause, count = 0 if delay is None else seconds(delay, "--delay"), chosen.gpus or 1
     workers = MachineOptions(gpus=count)
     if count > MAX_WORKERS:
         raise InputError(f"a replay takes at most {MAX_WORKERS} workers")

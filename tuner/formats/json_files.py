@@ -14,6 +14,7 @@ from tuner.records import Value
 from tuner.space.values import parse_value
 
 MAX_FILE = 512 * MB
+MAX_TIME_MS = 1e12
 _GZIP = b"\x1f\x8b"
 
 
@@ -81,8 +82,8 @@ def recorded_value(value: Any) -> Value:
 
 
 def recorded_time(value: Any, milliseconds: float = 1) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < float("inf"):
-        raise ValueError(f"its time must be a number above zero, not {value!r}")
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < MAX_TIME_MS:
+        raise ValueError(f"its time must be a number above zero and below {MAX_TIME_MS:g}, not {value!r}")
     return float(value) * milliseconds
 
 

@@ -13,6 +13,8 @@ _FAILURES = {
     "ErrorConfig": Status.FAULT,
 }
 _FORBIDDEN = "InvalidConfig"
+_NO_TIME = 1e20
+"""What early versions record for a failure."""
 
 
 def read_entries(path: Path, cache: dict[str, Any]) -> Iterator[tuple[dict[str, Value], Measurement]]:
@@ -24,7 +26,7 @@ def read_entries(path: Path, cache: dict[str, Any]) -> Iterator[tuple[dict[str, 
         with reading(path, f"the entry {key}"):
             # Before 1.5 the error's name took the place of the objective, which need not be the time.
             named = (value for value in entry.values() if isinstance(value, str) and value in (*_FAILURES, _FORBIDDEN))
-            error = next(named, "ErrorConfig" if "__error__" in entry else None)
+            error = next(named, "ErrorConfig" if "__error__" in entry or entry.get("time") == _NO_TIME else None)
             values = {name: recorded_value(entry[name]) for name in names}
             if error is None:
                 time_ms = recorded_time(entry["time"])

@@ -71,17 +71,17 @@ def read(path: Path, only: str | None) -> dict[str, dict[str, Value]]:
     return sections
 
 
-def section_of(header: Header, path: Path) -> str:
+def section_of(header: Header, path: Path, complete: bool = True) -> str:
     keys = header.places.get(_FILE, {}).get("keys")
     section = next((name for name, own in section_keys().items() if own == keys), None)
-    if section is None or not {*_STEP_FACTORS, "PIXELS_MB"} <= {*header.parameters, *header.columns, *header.macros}:
+    if section is None or not complete:
         raise InputError(f"{header.section} is not one of membench's sections, so {path} has no place for it")
     return section
 
 
 def export(path: Path, header: Header, values: Mapping[str, Value]) -> list[str]:
     """Write a configuration into its section and enable it. Returns what the user should know."""
-    section, place = section_of(header, path), header.places[_FILE]
+    section, place = section_of(header, path, {*_STEP_FACTORS, "PIXELS_MB"} <= values.keys()), header.places[_FILE]
     keys = place["keys"]
     measured = float(values["PIXELS_MB"])
     values = {**values, "ENABLE": 1, "PIXELS_MB": whole_steps(values, measured)}

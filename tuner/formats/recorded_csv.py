@@ -11,6 +11,7 @@ from pathlib import Path
 from tuner.backends.replay import Recording
 from tuner.errors import InputError
 from tuner.files import MB, read_text
+from tuner.formats.json_files import MAX_TIME_MS
 from tuner.formats.numerals import decimal_mark, marks_allowed, plain_numeral
 from tuner.records import Config, Measurement, Metric, Status, Value
 from tuner.space.values import parse_value
@@ -119,6 +120,8 @@ def _measurement(cell: str, mark: str) -> Measurement:
         time_ms = float(numeral)
     except ValueError:
         time_ms = math.nan
-    if not 0 < time_ms < math.inf:
-        raise ValueError(f"{_TIME} must be a number above zero, or empty for a failure; not {cell!r}")
+    if not 0 < time_ms < MAX_TIME_MS:
+        raise ValueError(
+            f"{_TIME} must be a number above zero and below {MAX_TIME_MS:g}, or empty for a failure; not {cell!r}"
+        )
     return Measurement(Status.OK, [time_ms])
