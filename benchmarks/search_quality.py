@@ -17,8 +17,9 @@ from pathlib import Path
 import numpy as np
 from landscapes import Times, recorded, space_of, synthetic
 
+from tuner.options import SAMPLERS
 from tuner.records import Config
-from tuner.search.search import SAMPLERS, Search
+from tuner.search.search import Search
 from tuner.space.space import Space
 
 

@@ -7,11 +7,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from types import UnionType
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from tuner.errors import InputError, check_type, choose
 from tuner.records import Value
 
+if TYPE_CHECKING:
+    from optuna.samplers import BaseSampler
+
+Sampler: TypeAlias = "str | BaseSampler"
 SAMPLERS = ("auto", "grid", "random", "tpe")
 _SECONDS = {"ms": 0.001, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
 _FORMS: dict[str, tuple[type | UnionType, str]] = {
@@ -140,17 +144,26 @@ class StudyOptions(BaseOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class SearchOptions(StudyOptions):
-    sampler: str = "auto"
+    sampler: Sampler = "auto"
     trials: int | None = None
     time: str | float | None = None
     seed: int = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "sampler", choose(self.sampler, SAMPLERS, "sampler"))
+        if isinstance(self.sampler, str | None):
+            object.__setattr__(self, "sampler", choose(self.sampler, SAMPLERS, "sampler"))
+        else:
+            from optuna.samplers import BaseSampler
+
+            check_type("sampler", self.sampler, BaseSampler, 'a name like "grid", or an instance of an Optuna sampler')
         self._whole("trials", 1)
         self._whole("seed", 0)
         self.duration("time")
+
+    @property
+    def sampler_name(self) -> str:
+        return self.sampler if isinstance(self.sampler, str) else type(self.sampler).__name__
 
 
 @dataclass(frozen=True, kw_only=True)

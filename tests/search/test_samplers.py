@@ -5,7 +5,8 @@ import itertools
 import numpy as np
 import pytest
 
-from tuner.search.search import SAMPLERS, Search
+from tuner.options import SAMPLERS
+from tuner.search.search import Search
 from tuner.space.product import Axis
 from tuner.space.space import Space
 

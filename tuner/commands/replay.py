@@ -44,7 +44,7 @@ def replay(
 
         workload = load(Path(file).expanduser(), chosen, pause)
         # Replays are for comparing searches, so by default each sampler and seed has a study of its own.
-        default = STUDIES / f"{workload.recording.name}-replay-{chosen.sampler}{chosen.seed}.db"
+        default = STUDIES / f"{workload.recording.name}-replay-{chosen.sampler_name}{chosen.seed}.db"
         chosen = dataclasses.replace(chosen, study=chosen.study or default)
         if machine:
             return search_here(workload.on, machine, chosen, monitor)

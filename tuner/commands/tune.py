@@ -37,7 +37,8 @@ def tune(section: "str | Path | Kernel | Pose", *, monitor: Monitor | None = Non
 def _pose(section: "str | Path | Kernel | Pose", options: Options) -> Pose:
     from tuner.commands.sections import posing
 
-    return section if callable(section) else posing(section, options)
+    # A cluster's nodes are sent the pose, and may be unable to load the caller's sampler.
+    return section if callable(section) else posing(section, dataclasses.replace(options, sampler="auto"))
 
 
 def search_here(pose: Pose, machine: LocalMachine, options: SearchOptions, monitor: Monitor) -> "Study":

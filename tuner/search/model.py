@@ -12,8 +12,7 @@ from tuner.search.candidates import Candidates
 from tuner.search.features import Features
 from tuner.search.gaussian_process import Covariance, Posterior
 from tuner.search.history import Frontier, History, scores
-from tuner.search.plain import RandomSampler
-from tuner.search.sampler import Point
+from tuner.search.sampler import Point, RandomSampler
 from tuner.search.stopping import Patience
 from tuner.space.product import Points
 from tuner.space.space import Space

@@ -1,22 +1,26 @@
-"""The base of every sampler: an Optuna sampler that stays inside a space and never repeats itself."""
+"""What a sampler does, and the two that learn nothing: every point in order, or in a random order."""
 
-import abc
-from collections.abc import Sequence
-from typing import Any, ClassVar
+from collections.abc import Iterable, Iterator, Sequence
+from typing import ClassVar
 
 import numpy as np
-from optuna.distributions import BaseDistribution, IntDistribution
-from optuna.samplers import BaseSampler
-from optuna.study import Study
-from optuna.trial import FrozenTrial, TrialState
 
+from tuner.space.product import Points
 from tuner.space.space import Space
 
 Point = tuple[int, ...]
 
+_BATCH = 1024
 
-class SpaceSampler(BaseSampler, abc.ABC):
-    """Subclasses write `propose` and, if they learn, `observe`. Optuna sees each axis as its positions."""
+
+def _rows(chunks: Iterable[Points]) -> Iterator[Point]:
+    for chunk in chunks:
+        for start in range(0, len(chunk), _BATCH):
+            yield from map(tuple, chunk[start : start + _BATCH].tolist())
+
+
+class GridSampler:
+    """The base of the others, which change its order or choose for themselves."""
 
     adaptive: ClassVar[bool] = False
     """Whether results steer it, so that asking far ahead makes its proposals worse."""
@@ -26,18 +30,18 @@ class SpaceSampler(BaseSampler, abc.ABC):
         self.rng = np.random.default_rng(seed)
         self.taken: set[Point] = set()
         """The points that have been proposed or measured."""
-        self.distributions: dict[str, BaseDistribution] = {
-            axis.name: IntDistribution(0, axis.size - 1) for axis in space.axes
-        }
-        self._next: Point | None = None
+        self._points = _rows(self.order())
 
-    @abc.abstractmethod
+    def order(self) -> Iterator[Points]:
+        return self.space.chunks()
+
     def propose(self, compiling: bool) -> Point | None:
         """A valid point that is not taken, or None if there is none to give now.
 
         With `compiling`, every compiler is busy and a GPU is about to idle: only a point that shares its
         variant with one already observed can run at once.
         """
+        return next((point for point in self._points if point not in self.taken), None)
 
     def observe(self, point: Point, cost: float | None) -> None:
         """Learn a taken point's cost, or None if it failed. A later call for the same point corrects it."""
@@ -55,34 +59,14 @@ class SpaceSampler(BaseSampler, abc.ABC):
         for point, cost in zip(points, costs, strict=True):
             self.observe(point, cost)
 
-    def prepare(self, compiling: bool = False) -> bool:
-        """Choose the next trial's point, since Optuna has no way to ask and be given nothing."""
-        if self._next is None:
-            self._next = self.propose(compiling)
-        return self._next is not None
 
-    def point_of(self, params: dict[str, Any]) -> Point:
-        return tuple(params[name] for name in self.space.names)
-
-    def infer_relative_search_space(self, study: Study, trial: FrozenTrial) -> dict[str, BaseDistribution]:
-        return self.distributions
-
-    def before_trial(self, study: Study, trial: FrozenTrial) -> None:
-        if not self.prepare():
-            raise LookupError("every configuration has been tried")
-        assert self._next is not None
-        self._current, self._next = self._next, None
-        self.taken.add(self._current)
-
-    def sample_relative(
-        self, study: Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
-    ) -> dict[str, Any]:
-        return dict(zip(self.space.names, self._current, strict=True))
-
-    def sample_independent(
-        self, study: Study, trial: FrozenTrial, param_name: str, param_distribution: BaseDistribution
-    ) -> Any:
-        raise LookupError(f"{param_name} is not a parameter of the space")
-
-    def after_trial(self, study: Study, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None) -> None:
-        self.observe(self.point_of(trial.params), values[0] if values else None)
+class RandomSampler(GridSampler):
+    def order(self) -> Iterator[Points]:
+        if self.space.points is not None:
+            yield self.rng.permutation(self.space.points)
+            return
+        while True:
+            batch = self.space.sample(self.rng, _BATCH)
+            if self.taken.issuperset(_rows([batch])):
+                return
+            yield batch

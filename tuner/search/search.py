@@ -1,38 +1,27 @@
-"""Ask and tell in terms of configs, over an Optuna study in memory."""
+"""Ask and tell in terms of configs."""
 
 from collections.abc import Sequence
 
 import numpy as np
-import optuna
 
+from tuner.options import Sampler
 from tuner.records import Config
 from tuner.search.model import ModelSampler
-from tuner.search.plain import GridSampler, RandomSampler
-from tuner.search.sampler import Point, SpaceSampler
-from tuner.search.tpe import TpeSampler
+from tuner.search.sampler import GridSampler, Point, RandomSampler
 from tuner.space.space import Space
 
-SAMPLERS: dict[str, type[SpaceSampler]] = {
-    "auto": ModelSampler,
-    "grid": GridSampler,
-    "random": RandomSampler,
-    "tpe": TpeSampler,
-}
+_OWN = {"auto": ModelSampler, "grid": GridSampler, "random": RandomSampler}
 
 
 class Search:
-    """Optuna's own SQLite storage manages some fifty trials a second, so the store persists them instead."""
+    def __init__(self, space: Space, sampler: Sampler, seed: int) -> None:
+        if isinstance(sampler, str) and sampler in _OWN:
+            self.sampler = _OWN[sampler](space, seed)
+        else:
+            from tuner.search.optuna_sampler import OptunaSampler  # Optuna takes 0.4 s to import.
 
-    def __init__(self, space: Space, sampler: str, seed: int) -> None:
-        verbosity = optuna.logging.get_verbosity()
-        optuna.logging.set_verbosity(optuna.logging.ERROR)
-        try:
-            self.sampler = SAMPLERS[sampler](space, seed)
-            self._study = optuna.create_study(sampler=self.sampler)
-        finally:
-            optuna.logging.set_verbosity(verbosity)
+            self.sampler = OptunaSampler(space, seed, None if isinstance(sampler, str) else sampler)
         self._space = space
-        self._running: dict[Config, optuna.Trial] = {}
         self._points: dict[Config, Point] = {}
 
     def recall(self, configs: Sequence[Config], costs: Sequence[float | None], grown_at: int = 0) -> None:
@@ -51,17 +40,13 @@ class Search:
         self.sampler.recall(known, [costs[row] for row in rows])
 
     def ask(self, compiling: bool = False) -> Config | None:
-        if not self.sampler.prepare(compiling):
+        if (point := self.sampler.propose(compiling)) is None:
             return None
-        trial = self._study.ask(self.sampler.distributions)
-        point = self.sampler.point_of(trial.params)
-        config = self._space.config(point)
-        self._running[config], self._points[config] = trial, point
+        self.sampler.taken.add(point)
+        self._points[config := self._space.config(point)] = point
         return config
 
     def tell(self, config: Config, cost: float | None) -> None:
         """Report a config's cost, or None if it failed. Telling again corrects the first report."""
-        if trial := self._running.pop(config, None):
-            self._study.tell(trial, cost, optuna.trial.TrialState.FAIL if cost is None else None)
-        elif config in self._points:
+        if config in self._points:
             self.sampler.observe(self._points[config], cost)

@@ -9,8 +9,10 @@ from tuner.executors.base import Executor, Withdrawn, measure_only
 from tuner.executors.local.executor import LEAST_TIMEOUT
 from tuner.options import SearchOptions
 from tuner.records import Config, Header, Measurement, Progress, Status
+from tuner.search.search import Search
 from tuner.study.finals import visit
 from tuner.study.lifecycle import Procedure, Tick
+from tuner.study.loop import SearchBudget, StudyLoop
 from tuner.study.trial_log import TrialLog
 from tuner.workloads.base import Workload
 
@@ -29,7 +31,7 @@ class SearchProcedure(Procedure):
         some = space.scope(space.sample(np.random.default_rng(0), 2**14))
         self.values = {axis.name: list(axis.values) or np.unique(some[axis.name]).tolist() for axis in space.axes}
         limits = options.duration("time"), options.duration("timeout")
-        self.wishes = space.fingerprint, options.sampler, options.trials, *limits
+        self.wishes = space.fingerprint, options.sampler_name, options.trials, *limits
         self.timeout = limits[1] or LEAST_TIMEOUT
         self._open_ended = options.sampler == "auto" and not options.trials
         self.total = None if self._open_ended else min(filter(None, [options.trials, space.size]), default=None)
@@ -40,13 +42,10 @@ class SearchProcedure(Procedure):
     def open(self, config: Config | None) -> Executor:
         if not self._executor:
             self._executor = self._start(self._workload)
-            self._executor.poll(0)  # The workers and compilers start on their part while Optuna is imported.
+            self._executor.poll(0)  # The workers and compilers start on their part while the search is set up.
         return self._executor
 
     def run(self, log: TrialLog, earlier: Progress, tick: Tick) -> None:
-        from tuner.search.search import Search
-        from tuner.study.loop import SearchBudget, StudyLoop
-
         space, options = self._space, self._options
         # A space too large to list has no size to compare, and one that has lost configs may have as many new ones.
         kept = (earlier.space_size or np.inf) - len(set(log.progress.outside) - set(earlier.outside))
