@@ -129,6 +129,27 @@ def test_an_update_in_many_small_parts_passes_and_one_with_a_part_missing_fails(
     assert passing(kernel) == [0]
 
 
+def test_small_values_that_are_no_rounding_errors_are_checked():
+    x = np.where(INDEX, 3 * X, 20).astype(np.float32).astype(float)
+    assert passing(pointwise("y[i] = way && i >= 2048 ? 0 : expf(v - 20)", x, np.exp(x - 20))) == [0]
+
+
+@pytest.mark.parametrize("cancelling", [8, 64])
+def test_sums_that_cancel_pass_in_any_order_and_not_with_a_term_missing(cancelling):
+    x = X.reshape(64, 64).copy()
+    x[:cancelling] -= x[:cancelling].mean(1, keepdims=True)
+    body = "float s = 0; for (int k = way == 2; k < 64; ++k) s += x[i / 64 * 64 + (way ? k : 63 - k)]; y[i] = s"
+    right = x.astype(np.float32).sum(1, float).repeat(64)
+    assert passing(pointwise(body, x.ravel(), right, ways=[0, 1, 2])) == [0, 1]
+
+
+def test_a_small_change_is_judged_alike_in_place_and_into_another_buffer():
+    assert passing(pointwise("y[i] = way ? v : v - 1e-5f * x[4095 - i]", X, X - 1e-5 * X[::-1])) == [0]
+    body = "y[i] = 30 * (1 - 2 / (expf(y[i] / 15) + 1))"
+    x = (4 * X).astype(np.float32)
+    assert passing(pointwise(body, x[:64], 30 * np.tanh(x[:64] / 30.0), ways=[0], y=x[:64], inouts="y")) == [0]
+
+
 def test_a_given_tolerance_is_taken_as_it_is():
     y = X[::-1].astype(np.float32)
     kernel = pointwise("y[i] += (way ? 0.0101f : 0.01f) * v", X, y + 0.01 * X, y=y, inouts="y", atol=1e-3)

@@ -79,6 +79,8 @@ def test_a_check_kernel_that_cannot_fail_is_refused(arch):
     [
         ("__constant__ float taps[7];", "taps[i % 7]", r"taps \(kernel.hip, line 1\)"),
         ("\nstatic __device__ float a[2] = {1, 2}, lut[2][4];", "lut[1][i % 4] * a[1]", r"reads lut \(.*line 2\), wh"),
+        ("__device__ float c[4]; __device__ float at(float* p, int i) { return p[i & 3]; }", "at(c, i)", "reads c"),
+        ("__constant__ float c[4] = {0}; int main() { cudaMemcpyToSymbol(c, 0, 16); }", "c[i & 3]", "reads c"),
         ("namespace p { struct P { float a; }; __device__ __constant__ P one; }", "p::one.a", "one"),
         (
             "__device__ float lut[4]; __global__ void setup() { lut[threadIdx.x] = 1; }\n"
@@ -99,6 +101,9 @@ def test_a_table_that_nothing_fills_is_named(arch, before, use, place):
         ("__constant__ float taps[2] = {1, 2}, none[2]{}; __device__ float f(int);", "taps[i % 2] + none[0]"),
         ("__constant__ float taps[2]; __global__ void other(float* y) { *y = taps[0]; }", "0"),
         ("__constant__ float taps[2];", "\n#if 0\ntaps[0] +\n#endif\n0"),
+        ("__constant__ float taps[2];", "(B == 7 ? taps[0] : 0)"),
+        ("__device__ float s[64]; __device__ float put(float* p) { p[threadIdx.x] = 1; return 0; }", "put(s)"),
+        ("__device__ float s[64]; __device__ float put(float& r) { r = 1; return 0; }", "put(s[threadIdx.x])"),
         ("__device__ unsigned calls;", "0 * atomicAdd(&calls, 1)"),
     ],
 )

@@ -62,6 +62,10 @@ class Runner(abc.ABC):
         """About `count` runs in one sample, where the timing itself would weigh on one."""
         return contextlib.nullcontext(self.timed())
 
+    def excuses(self) -> bool:
+        """Whether what the last check found proves to be rounding, which later checks then allow for too."""
+        return False
+
     def repair(self) -> bool:
         """Undo any damage to the inputs, and say whether there was some."""
         return False
@@ -143,7 +147,7 @@ class Benchmark:
             span = self._runner.checked(turn)
             self._runner.reset(turn)
             self._timer.start(span, 1, self._may_be_short())
-            fault = self._runner.check(thorough)
+            fault = self._check(thorough)
             return self._timer.read(span, 1)[0], fault
 
         elapsed, fault = attempt()
@@ -151,6 +155,10 @@ class Benchmark:
             elapsed, fault = attempt()
             self._runner.repair()
         return elapsed, fault
+
+    def _check(self, thorough: bool) -> str:
+        fault = self._runner.check(thorough)
+        return "" if fault and self._runner.excuses() else fault
 
     def _vet(self) -> None:
         """With a configuration that passes, make sure that the check can fail."""
@@ -187,7 +195,7 @@ class Benchmark:
         runner, fault = self._runner, ""
         check = check and runner.checks_timed_runs
         self._timer.start(span, count, short, lambda: runner.reset(0) if check else None)
-        if check and (fault := runner.check(thorough=False)):
+        if check and (fault := self._check(thorough=False)):
             runner.repair()
             fault = f"in a timed launch, after others had passed, {fault}"
         return self._timer.read(span, count), fault

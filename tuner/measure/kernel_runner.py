@@ -16,6 +16,7 @@ from tuner.measure.decoys import Decoys, unnoticed_inputs
 from tuner.measure.energy import EnergyMeter
 from tuner.measure.harness import Harness, pack
 from tuner.measure.plan import POISON, Call, CheckKind, Launch, Plan
+from tuner.measure.rounding import allow_for_rounding
 from tuner.measure.timer import DeviceTimer, Enqueue, Span
 from tuner.measure.verify import Verifier
 from tuner.records import DeviceInfo, Status
@@ -79,6 +80,10 @@ class KernelRunner(Runner):
     def batch(self, count: int) -> contextlib.AbstractContextManager[Span]:
         return self._batches.span(self._timed, self._launch.sizes, count, self.timer.flushing, self._graphs)
 
+    def excuses(self) -> bool:
+        verifier = self._verifier
+        return verifier.is_nearly_right() and allow_for_rounding(verifier.comparisons, self._buffers, self._run_on)
+
     def repair(self) -> bool:
         return self._verifier.repair_inputs()
 
@@ -110,7 +115,13 @@ class KernelRunner(Runner):
         self._verifier.restore_inputs()
 
     def _rejects(self, decoys: Decoys) -> bool:
-        """Whether the check, which sees the real inputs, fails a launch that saw these."""
+        self._run_on(decoys)
+        rejected = bool(self.check(thorough=False))
+        self.repair()
+        return rejected
+
+    def _run_on(self, decoys: Decoys) -> None:
+        """Launch on other data, and put the real inputs back."""
         self.reset(0)
         inputs = {buffer: buffer.read(data.nbytes) for buffer, data in decoys.items() if buffer.buffer.role == "in"}
         for buffer, data in decoys.items():
@@ -119,9 +130,6 @@ class KernelRunner(Runner):
         self.checked(0).run()
         for buffer, data in inputs.items():
             buffer.write(data)
-        rejected = bool(self.check(thorough=False))
-        self.repair()
-        return rejected
 
     def _enqueuer(self, call: Call, addresses: Addresses) -> Enqueue:
         return functools.partial(self._device.launch, self._kernel, call.shape, pack(call, addresses))

@@ -1,6 +1,5 @@
 """How far each element of a floating-point output may be from the right one."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,27 +26,31 @@ class Tolerance:
 
     rtol: float
     atol: float | Array
+    ceiling: float = 0
+    """The most that `atol` may grow to where a result is found to be sensitive to rounding."""
+    relative: bool = True
+    """False where `atol` is all that is allowed."""
 
 
 def tolerance(
-    right: Array, before: Array | None, rtol: float | None, atol: float | None, input_size: Callable[[], float]
+    right: Array, before: Array | None, rtol: float | None, atol: float | None, input_size: float
 ) -> Tolerance:
-    """`before` is what a buffer that is updated in place held. `rtol` and `atol` are the user's, if given."""
+    """`before` is what the output is a changed copy of, if anything. `rtol` and `atol` are the user's, if given."""
     rtol = TYPES[right.dtype.name].rtol or 0 if rtol is None else rtol
     if atol is not None:
         return Tolerance(rtol, atol)
     epsilon, right = float(np.finfo(right.dtype).eps), widened(right)
-    typical = _typical(right, rtol, input_size)
+    typical, largest = _typical(right, input_size)
     if before is None or not before.any():
-        return Tolerance(rtol, rtol * typical)
+        return Tolerance(rtol, rtol * typical, rtol * largest)
     with np.errstate(all="ignore"):
         size, change = np.abs(right), np.abs(right - widened(before))
-        change += _typical(change, rtol, input_size)
+        change += _typical(change, input_size)[0]
         # However small the change, the sum is rounded: once, or once for each part of it.
         least, most = _ROUNDINGS[0] * epsilon, _ROUNDINGS[1] * epsilon
         rounding = np.clip(change / 100, least * size + least / 4 * typical, most * size + most * typical)
         allowed = np.fmin(rtol * size + rtol * typical, rtol * change + rounding)
-    return Tolerance(0, np.where(np.isfinite(allowed), allowed, 0))
+    return Tolerance(rtol, np.where(np.isfinite(allowed), allowed, 0), rtol * largest, relative=False)
 
 
 def widened(array: Array) -> Array:
@@ -56,27 +59,28 @@ def widened(array: Array) -> Array:
 
 
 def usual_size(array: Array) -> float | None:
-    """The median magnitude of its smallest group of values, which leaves out zeros and masks."""
-    groups = _Histogram(widened(array)).groups
-    return groups[0].median if groups else None
+    """The median magnitude of its smallest sizeable group of values, which leaves out masks and near zeros."""
+    histogram = _Histogram(widened(array))
+    sizeable = (group for group in histogram.groups if histogram.counts[group].sum() >= histogram.counts[1:].sum() / 10)
+    return next(map(histogram.median, sizeable), None)
 
 
-@dataclass(frozen=True)
-class _Group:
-    bins: Array
-    median: float
+def is_changed_copy(right: Array, source: Array) -> bool:
+    """Whether most of an output is within 1% of this input, of which it may be only the start."""
+    with np.errstate(all="ignore"):
+        source = widened(source[:_CHUNK])
+        return bool(np.mean(np.abs(right[: source.size] - source) < np.abs(source) / 100) > 0.5)
 
 
 class _Histogram:
-    """Magnitudes on a logarithmic scale, in the groups that wide gaps part them into, smallest first."""
+    """Magnitudes on a logarithmic scale. `groups` are the bins between wide gaps, smallest first, without zero's."""
 
     def __init__(self, values: Array) -> None:
-        self._bits, self._shift = values.view(f"u{values.itemsize}"), np.finfo(values.dtype).nmant - 2
-        self.length = 2 ** (8 * values.itemsize - 1 - self._shift)
-        counts = np.zeros(self.length, np.int64)
+        self._type, self._bits = values.dtype, values.view(f"u{values.itemsize}")
+        self._shift = np.finfo(values.dtype).nmant - 2
+        self.counts = counts = np.zeros(2 ** (8 * values.itemsize - 1 - self._shift), np.int64)
         for start in range(0, values.size, _CHUNK):
-            counts += np.bincount(self.bins(slice(start, start + _CHUNK)), minlength=self.length)
-        self.has_zeros = bool(counts[0])
+            counts += np.bincount(self.bins(slice(start, start + _CHUNK)), minlength=counts.size)
         used = 1 + np.flatnonzero(counts[1:-_BINS_AN_OCTAVE])  # The last octave holds infinity and NaN.
         cuts, below = [], 0
         for place, gap in enumerate((np.diff(used) - 1) / _BINS_AN_OCTAVE):
@@ -84,41 +88,33 @@ class _Histogram:
             if gap >= _GAP_OCTAVES and gap * below >= _SURPRISE:
                 cuts.append(place + 1)
                 below = 0
-        self.groups = []
-        for bins in np.split(used, cuts) if used.size else ():
-            running = np.cumsum(counts[bins])
-            middle = int(bins[np.searchsorted(running, running[-1] / 2)])
-            centre = np.array((2 * middle + 1) << (self._shift - 1), self._bits.dtype).view(values.dtype)
-            self.groups.append(_Group(bins, float(centre)))
+        self.groups = np.split(used, cuts) if used.size else []
 
     def bins(self, part: slice) -> Array:
-        return np.asarray((self._bits[part] >> self._shift) & (self.length - 1), np.intp)
+        return np.asarray((self._bits[part] >> self._shift) & (self.counts.size - 1), np.intp)
+
+    def median(self, bins: Array) -> float:
+        running = np.cumsum(self.counts[bins])
+        middle = int(bins[np.searchsorted(running, running[-1] / 2)])
+        return float(np.array((2 * middle + 1) << (self._shift - 1), self._bits.dtype).view(self._type))
 
 
-def _typical(values: Array, rtol: float, input_size: Callable[[], float]) -> float | Array:
-    """Where terms cancel, an element's error follows the size of others like it and not its own.
+def _typical(values: Array, input_size: float) -> tuple[float | Array, float]:
+    """The size that each element's error follows where terms cancel, and the largest that a term is likely to be.
 
-    A mask's values are not like the rest, so each group has its own size. But a group may also be only the
-    rounding errors of results that should be zero, and is then as large as the group that they come from.
+    That is the median, but for masks: groups above the others that are all much the same, or out of the inputs' reach.
     """
     histogram = _Histogram(values)
-    sizes = np.zeros(histogram.length, values.dtype)
-    above: _Group | None = None
-    for group in reversed(histogram.groups):
-        size = group.median
-        if above and above.median <= _REACH * (unit := input_size()) * max(1, unit):
-            size = max(size, min(above.median, unit) / 10)
-            if group.median <= rtol * size:
-                sizes[group.bins] = _size_of_zero(above, input_size)
-                continue
-        sizes[group.bins], above = size, group
-    used = [group.bins[0] for group in histogram.groups]
-    if above and histogram.has_zeros:
-        sizes[0] = _size_of_zero(above, input_size)
-        used.append(0)
-    return sizes[histogram.bins(slice(None))] if len(set(sizes[used])) > 1 else float(sizes.max())
-
-
-def _size_of_zero(above: _Group, input_size: Callable[[], float]) -> float:
-    """Values that are all much the same may be a mask's, and say nothing about the zeros beside them."""
-    return above.median if len(above.bins) > _BINS_AN_OCTAVE else min(above.median, input_size())
+    if not (groups := histogram.groups):
+        return 0.0, input_size
+    medians, reach = [*map(histogram.median, groups)], _REACH * input_size * max(1, input_size)
+    narrow = [len(group) <= _BINS_AN_OCTAVE for group in groups]
+    masks = [place for place in range(1, len(groups)) if narrow[place] or medians[place] > reach]
+    typical = histogram.median(np.concatenate(groups[: min(masks, default=None)]))
+    sizes = np.full(histogram.counts.size, typical, values.dtype)
+    for place in range(min(masks, default=len(groups)), len(groups)):
+        sizes[groups[place]] = medians[place]
+    if narrow[0] and histogram.counts[0]:  # Even the smallest may be a mask's, beside zeros.
+        sizes[0] = min(typical, input_size)
+    largest = max(input_size, float(sizes[0]), *(median for median in medians if median <= reach))
+    return sizes[histogram.bins(slice(None))] if sizes.min() < sizes.max() else typical, largest

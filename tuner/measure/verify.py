@@ -1,6 +1,5 @@
 """Decides on the device whether a launch's output is right."""
 
-import functools
 import struct
 from typing import Any
 
@@ -10,11 +9,11 @@ from tuner.measure.comparison import MISMATCH_WORDS, Comparison
 from tuner.measure.harness import Harness
 from tuner.measure.plan import POISON, CheckKind, Launch, Plan
 from tuner.measure.reference import expected_outputs
-from tuner.measure.tolerance import tolerance, usual_size
+from tuner.measure.tolerance import is_changed_copy, tolerance, usual_size
 
 _CHEAP_INPUTS = 256 * MB
 """Inputs up to this size are checked after every launch; larger ones in the finals and after a failure."""
-_SIZE_SAMPLE = 4 * MB
+_SIZE_SAMPLE = MB
 _NOT_NAN = 0x3F5A3C6B
 """Guards an output. A kernel that overruns would copy the poison there from beyond its input, and arithmetic
 in place can leave a NaN's bits as they were."""
@@ -27,7 +26,7 @@ class Verifier:
         self._device = harness.device
         self._words = _COMPARISONS + MISMATCH_WORDS * len(buffers.having("out", "inout"))
         self._verdicts = self._device.allocate(8 * self._words)
-        self._input_guard = POISON
+        self._input_guard, self._only_differed = POISON, False
         self.comparisons: list[Comparison] = []
         self._checksum = self._sum_inputs()
         if plan.check not in (CheckKind.NONE, CheckKind.KERNEL):
@@ -72,7 +71,7 @@ class Verifier:
             comparison.enqueue(self._verdict(start))
         if launch.check:
             self._harness.call(self._helper, launch.check, self._buffers.addresses, self._verdict(_CHECK_KERNEL))
-        verdicts = self._read_verdicts()
+        verdicts, self._only_differed = self._read_verdicts(), False
         if verdicts[_OUTPUT_GUARDS]:
             return "it wrote outside its output"
         if verdicts[_INPUT_GUARDS]:
@@ -86,19 +85,36 @@ class Verifier:
             for comparison, start in zip(self.comparisons, starts, strict=False)
             if verdicts[start]
         }
+        self._only_differed = bool(wrong)
         return "\n".join([f"{', '.join(wrong)} differed from {self._plan.check}", *wrong.values()]) if wrong else ""
 
+    def is_nearly_right(self) -> bool:
+        """Whether the last `judge` found only errors that are small beside the data."""
+        if not self._only_differed or not any(each.tolerance and each.tolerance.ceiling for each in self.comparisons):
+            return False
+        self._device.fill(self._verdicts, 0, 2 * self._words)
+        for comparison in self.comparisons:
+            comparison.enqueue(self._verdict(_COMPARISONS), at_ceiling=True)
+        return not self._read_verdicts()[_COMPARISONS]
+
     def _expect(self) -> None:
-        before = {name: buffer.download().ravel() for name, buffer in self._buffers.having("inout").items()}
-        data = self._buffers.having("in", "inout").values()
-        samples = [buffer.read(min(buffer.size, _SIZE_SAMPLE)) for buffer in data]
-        input_size = functools.cache(lambda: min(filter(None, map(usual_size, samples)), default=1.0))
-        for name, right in expected_outputs(self._plan, self._harness, self._buffers, self._helper).items():
-            allowed = None
-            if right.dtype.kind == "f":
-                allowed = tolerance(right, before.get(name), self._plan.rtol, self._plan.atol, input_size)
-            self.comparisons.append(Comparison(self._harness, self._buffers.by_name[name], right, allowed))
+        plan, data = self._plan, self._buffers.having("in", "inout").values()
+        samples = {buffer: buffer.read(min(buffer.size, _SIZE_SAMPLE)) for buffer in data}
+        input_size = min(filter(None, map(usual_size, samples.values())), default=1.0)
+        outputs = expected_outputs(plan, self._harness, self._buffers, self._helper)
+        self._buffers.restore({name: buffer.size for name, buffer in self._buffers.by_name.items()})
         self.repair_inputs()
+        for name, right in outputs.items():
+            found, allowed, origin = self._buffers.by_name[name], None, None
+            if right.dtype.kind == "f":
+                alike = (each for each in data if (each.dtype, each.count) == (found.dtype, found.count))
+                origin = (
+                    found if found in samples else next((e for e in alike if is_changed_copy(right, samples[e])), None)
+                )
+                allowed = tolerance(
+                    right, origin.download().ravel() if origin else None, plan.rtol, plan.atol, input_size
+                )
+            self.comparisons.append(Comparison(self._harness, found, right, allowed, origin))
 
     def _sum_inputs(self) -> int:
         self._device.fill(self._verdict(_CHECKSUM), 0, 2)

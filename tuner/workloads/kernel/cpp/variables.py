@@ -2,15 +2,29 @@
 
 import dataclasses
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from tuner.workloads.kernel.cpp.declarations import Declaration, declarations, directives, spaces, without_literals
+from tuner.workloads.kernel.cpp.declarations import (
+    Declaration,
+    declarations,
+    directives,
+    signatures,
+    spaces,
+    without_literals,
+)
 from tuner.workloads.kernel.cpp.program import Program
 from tuner.workloads.kernel.cpp.source import Source, plain_name
 
 _VARIABLE = re.compile(r"\b(?:__constant__|__device__|__managed__)\b")
 _STATIC_LOCAL = re.compile(r"\bstatic\s+(?!const|inline|__shared__|__(?:device|host|forceinline)__[^;=]*\()[^;(=]*[;=]")
+_COPIED_TO = re.compile(r"MemcpyToSymbol\w*\s*\(\s*(?:HIP_SYMBOL\s*\(\s*)?[\w:]*?(\w+)\s*[,)]")
+_HIDDEN = '#ifndef TUNE_CUDA\n__attribute__((visibility("hidden")))\n#endif\n'
+_STORE = (
+    r"(?<![\w*&] )(?<!\w[*&])\b{0}\b(?:\s*(?:\[[^;=]*\]|\.\w+|->\w+))*"
+    r"\s*(?:[-+*/|&^%]?=(?!=)|\+\+|--)|(?:\+\+|--)\s*\*?{0}\b"
+)
+_UNSEEN_STORE = r"\b(?:atomic\w*|asm|mem(?:cpy|set)|__st\w+|auto)\b|\)\s*(?:\[[^;=]*\])?\s*[-+*/|&^]?=(?!=)"
 _NESTED = re.compile(r"\[[^\[\]]*\]|\{[^{}]*\}|\([^()]*\)|<[^<>]*>")
 
 
@@ -20,8 +34,7 @@ class _Variable:
     name: str
     at: int
     """Where its name is."""
-    end: int
-    """Where its initializer would begin; 0 if it has one."""
+    initializer: str
     declaration: Declaration
 
 
@@ -34,36 +47,62 @@ def is_stateful(source: Source) -> bool:
 
 
 def probes(program: Program) -> list[Program]:
-    """Two changed programs for each variable with no initializer: one that lacks it, and one where it is constant."""
-    candidates, programs = [each for each in _variables(program.source) if each.end], []
+    """Three changed programs for each variable that starts as zeros.
+
+    The first lacks it, the second cannot be linked if it is used, and in the third it is constant.
+    """
+    candidates, programs = _candidates(program.source), []
     alone = _without_other_functions(program.source, plain_name(program.entries[0])) if candidates else {}
     for each in candidates:
-        text, start = alone[each.file], each.declaration.start
-        renamed = f"{text[: each.at]}tune_{text[each.at :]}"
-        constant = f"{text[: each.end]} = {{}}{text[each.end :]}"
-        if "__constant__" not in each.declaration.code:
-            # A second, constant variable takes its name, since the declaration may declare others too.
-            after = start + len(each.declaration.code) + len("tune_")
-            twin = f" static __device__ const decltype(tune_{each.name}) {each.name} = {{}};"
-            constant = renamed[:after] + twin + renamed[after:]
-        for changed in (renamed, constant):
-            source = dataclasses.replace(program.source, files={**alone, each.file: changed})
-            programs.append(dataclasses.replace(program, source=source))
+        text, name = alone[each.file], each.name
+        renamed, kind = f"{text[: each.at]}tune_{text[each.at :]}", f"decltype(tune_{name})"
+        after = each.declaration.start + len(each.declaration.code) + len("tune_")
+        missing = f"\n{_HIDDEN}__device__ {kind}& tune_missing();\n#define {name} tune_missing()\n"
+        constant = f" static __device__ const {kind} {name} = {{}};"
+        if "__constant__" in each.declaration.code or not _may_write(alone, name, program.entries[0]):
+            constant = f" static __device__ {kind} {name};"
+        for added in ("", missing, constant):
+            files = {**alone, each.file: renamed[:after] + added + renamed[after:]}
+            programs.append(dataclasses.replace(program, source=dataclasses.replace(program.source, files=files)))
     return programs
 
 
 def unfilled(program: Program, built: Sequence[bool]) -> str:
     """Names the variables that the kernel reads and that stay zero, if any, given which of its `probes` compile."""
-    candidates = [each for each in _variables(program.source) if each.end] if built else []
-    found = [each for each, gone, fixed in zip(candidates, built[::2], built[1::2], strict=True) if fixed and not gone]
+    verdicts = zip(_candidates(program.source), built[::3], built[1::3], built[2::3], strict=True)
+    found = [each for each, unnamed, unused, unwritten in verdicts if unwritten and not (unnamed or unused)]
     if not found:
         return ""
     lines = (program.source.files[each.file].count("\n", 0, each.at) + 1 for each in found)
     places = ", ".join(f"{each.name} ({each.file}, line {line})" for each, line in zip(found, lines, strict=True))
     return (
         f"{program.entries[0]} reads {places}, which nothing fills, as tune runs no host code and no other kernel. "
-        "Give the values in the declaration (`= {}` if zeros are meant), or pass them as a buffer"
+        "Give the values in the declaration, or pass them as a buffer"
     )
+
+
+def _candidates(source: Source) -> list[_Variable]:
+    """Zeros in a declaration are meant, unless host code goes on to copy something there."""
+    copied = {name for text in source.files.values() for name in _COPIED_TO.findall(text)}
+    return [
+        each
+        for each in _variables(source)
+        if not each.initializer or (each.name in copied and re.fullmatch(r"[\s={},0.f]*", each.initializer))
+    ]
+
+
+def _may_write(files: Mapping[str, str], name: str, entry: str) -> bool:
+    """False if every store in the code is plainly to something else: an argument of the kernel, or an array."""
+    code = "\n".join(map(without_literals, files.values()))
+    own = {
+        p.name for text in files.values() for k in signatures(text) if k.name == plain_name(entry) for p in k.parameters
+    }
+    aliases = {
+        name,
+        *re.findall(r"[*&]\s*(?:const\s+|__restrict__\s+)*(\w+)\s*[=,;)]|(\w+)\s*\[\s*\d*\s*\]\s*[,)]", code),
+    }
+    names = {each for found in aliases for each in ([found] if isinstance(found, str) else found) if each} - own
+    return bool(re.search(_UNSEEN_STORE, code)) or any(re.search(_STORE.format(each), code) for each in names)
 
 
 def _variables(source: Source) -> Iterator[_Variable]:
@@ -83,9 +122,9 @@ def _declared(file: str, declaration: Declaration) -> Iterator[_Variable]:
         # A type that is defined in the same breath ends in a brace, and is followed by a name.
         declarator = re.search(r"(\w+)(?:\s+__attribute__)?\s*(=[^\w]*$|=\s[^=]*$|=[^=\s].*$|$)", part[0], re.DOTALL)
         if declarator:
-            end = 0 if declarator[2] else declaration.start + part.end()
+            initializer = declaration.code[part.start() + declarator.start(2) : part.end()]
             yield _Variable(
-                file, declarator[1], declaration.start + part.start() + declarator.start(), end, declaration
+                file, declarator[1], declaration.start + part.start() + declarator.start(), initializer, declaration
             )
 
 
