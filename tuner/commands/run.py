@@ -55,14 +55,14 @@ def run(
     """Verify and time the sections that a config.json enables or, with none, all with membench's defaults."""
     path, monitor = None if config is None else Path(config).expanduser(), monitor_or_default(monitor)
     with LocalMachine(MachineOptions(arch=arch)) as machine:
-        problems = _workloads(machine, path, section, mb, values or {})
-        configs = [problem.baseline for problem in problems]  # Any that is invalid is refused before one runs.
+        workloads = _workloads(machine, path, section, mb, values or {})
+        configs = [workload.baseline for workload in workloads]  # Any that is invalid is refused before one runs.
         machine.compiler()
-        for problem, one in zip(problems, configs, strict=True):
-            machine.start_workers(spare=int(problem is not problems[-1]))
-            with contextlib.closing(machine.executor(problem, monitor)) as executor:
+        for workload, one in zip(workloads, configs, strict=True):
+            machine.start_workers(spare=int(workload is not workloads[-1]))
+            with contextlib.closing(machine.executor(workload, monitor)) as executor:
                 found = visit([one], _VISITS, lambda some: measure_all(executor, some, monitor.cancelled.is_set))
-            yield Run(problem.section.name, dict(zip(problem.names.parameters, one, strict=True)), found[one])
+            yield Run(workload.section.name, dict(zip(workload.names.parameters, one, strict=True)), found[one])
 
 
 def _workloads(
@@ -75,7 +75,7 @@ def _workloads(
     known = membench.section_keys()
     only = None if section is None or section.lower() == "all" else choose(section, known, "section")
     wanted = membench.read(config, only) if config else {name: {} for name in ([only] if only else known)}
-    device, problems = machine.candidates[0], []
+    device, workloads = machine.candidates[0], []
     defaults, sections = membench.defaults(device.cus), {name: load_section(name) for name in wanted}
     given = {choose(name, defaults, "parameter"): value for name, value in given.items()}
     for name, value in given.items():
@@ -91,5 +91,5 @@ def _workloads(
             raise InputError(f"{small[0]} must be a whole number of at least 1, not {values[small[0]]}")
         size = mb if mb is not None else 4 * float(stored.get("PIXELS_MB", membench.DEFAULT_MB / 4))
         options = SpaceOptions(mb=size, space="membench", set={key: values[key] for key in loaded.spec.parameters})
-        problems.append(posing(loaded, options)(device))
-    return problems
+        workloads.append(posing(loaded, options)(device))
+    return workloads

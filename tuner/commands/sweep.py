@@ -74,10 +74,10 @@ def sweep(
         if not winner:
             monitor.say(f"{loaded.name} has not been tuned here, so the sweep holds its first configuration")
         stops = Holding(loaded, spec, device, name, winner).stops(values)
-        if not any(stop.problem for stop in stops):
+        if not any(stop.workload for stop in stops):
             raise InputError(f"no point of the sweep is valid; at {name} = {stops[0].value}, {stops[0].reason}")
         header = _header(loaded, spec, name, values, usual, compiler)
-        keyed = {_key(header, name, stop): stop for stop in stops if stop.problem}
+        keyed = {_key(header, name, stop): stop for stop in stops if stop.workload}
         timeout = chosen.duration("timeout") or _TIMEOUT
 
         def start(keys: list[Config]) -> Executor:
@@ -112,10 +112,10 @@ def _swept_name(spec: Spec, given: str, options: SweepOptions) -> str:
     return name
 
 
-def _refuse_several_values(problem: KernelWorkload, options: SweepOptions) -> None:
-    spec = problem.section.spec
+def _refuse_several_values(workload: KernelWorkload, options: SweepOptions) -> None:
+    spec = workload.section.spec
     named = {spec.aliases.get(name.upper(), name).casefold() for name in options.set}
-    for axis in problem.space.axes:
+    for axis in workload.space.axes:
         if axis.name.casefold() in named and axis.size > 1:
             raise InputError(f"a sweep holds {axis.name} at one value, but --set gives it {axis.size}")
 
@@ -145,8 +145,8 @@ def _header(
 
 def _key(header: Header, name: str, stop: Stop) -> Config:
     """A point's config in the sweep's study, where a size that is swept is one more parameter."""
-    assert stop.problem
-    values = {**dict(zip(stop.problem.names.parameters, stop.config, strict=True)), name: stop.value}
+    assert stop.workload
+    values = {**dict(zip(stop.workload.names.parameters, stop.config, strict=True)), name: stop.value}
     return tuple(values[parameter] for parameter in header.parameters)
 
 
@@ -154,7 +154,7 @@ class _Leg(Workload):
     """Points that share one worker. It starts with the first one's buffers, and allocates anew as they grow."""
 
     def __init__(self, stops: Mapping[Config, Stop]) -> None:
-        self._points = {key: (stop.problem, stop.config) for key, stop in stops.items() if stop.problem}
+        self._points = {key: (stop.workload, stop.config) for key, stop in stops.items() if stop.workload}
         self._first = next(iter(self._points.values()))[0]
 
     @property
@@ -171,22 +171,22 @@ class _Leg(Workload):
         return self._first.setup(products)
 
     def variant(self, config: Config) -> Hashable:
-        problem, own = self._points[config]
-        return problem.variant(own)
+        workload, own = self._points[config]
+        return workload.variant(own)
 
     def build(self, variant: Any) -> Build:
         return self._first.build(variant)
 
     def prepare(self, config: Config, product: Any) -> Prepared:
-        problem, own = self._points[config]
-        return problem.prepare(own, product)
+        workload, own = self._points[config]
+        return workload.prepare(own, product)
 
 
 def _leg(name: str, stop: Stop) -> Hashable:
     """Differs where a point needs a worker of its own: for right answers, or a check, made for its size."""
-    problem = stop.problem
-    if not problem or name not in problem.names.sizes:
+    workload = stop.workload
+    if not workload or name not in workload.names.sizes:
         return None
-    if problem.check not in (CheckKind.NONE, CheckKind.KERNEL):
+    if workload.check not in (CheckKind.NONE, CheckKind.KERNEL):
         return stop.value
-    return (helper := problem.helper()) and helper[1]
+    return (helper := workload.helper()) and helper[1]

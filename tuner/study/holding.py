@@ -1,4 +1,4 @@
-"""Decides what a sweep holds, and poses the problem of each of its points."""
+"""Decides what a sweep holds, and poses the workload of each of its points."""
 
 import contextlib
 import dataclasses
@@ -24,10 +24,10 @@ from tuner.workloads.kernel.workload import KernelWorkload, pose
 
 @dataclass(frozen=True)
 class Stop:
-    """One value of a sweep: a problem whose space is one config, or else the reason why there is none."""
+    """One value of a sweep: a workload whose space is one config, or else the reason why there is none."""
 
     value: Value
-    problem: KernelWorkload | None = None
+    workload: KernelWorkload | None = None
     config: Config = ()
     reason: str = ""
 
@@ -92,15 +92,15 @@ class Holding:
             values = [*map(parse_value, values)]
         if not self._resized:
             literal = list(self._stops(values, {name: at for name, at in self._places.items() if name in self._given}))
-            if all(stop.problem for stop in literal):
+            if all(stop.workload for stop in literal):
                 return literal
         return list(self._stops(values, self._places))
 
     def _stops(self, values: Sequence[Value], places: Mapping[str, int]) -> Iterator[Stop]:
         for value in values:
             try:
-                problem = self._pinned(value, places)
-                yield Stop(value, problem, problem.space.first())
+                workload = self._pinned(value, places)
+                yield Stop(value, workload, workload.space.first())
             except InputError as error:
                 yield Stop(value, reason=str(error).replace("the space is empty: no configuration meets", "it breaks"))
 
@@ -116,9 +116,9 @@ class Holding:
         return KernelWorkload(dataclasses.replace(self._section, spec=pinned), self._device, tuple(self._values))
 
 
-def _choices(problem: KernelWorkload, parameter: str, others: Mapping[str, Value]) -> list[Value]:
+def _choices(workload: KernelWorkload, parameter: str, others: Mapping[str, Value]) -> list[Value]:
     """A parameter's values where the other parameters have these."""
-    given, names = problem.section.spec.parameters[parameter], problem.names
+    given, names = workload.section.spec.parameters[parameter], workload.names
     if not isinstance(given, str):
         return given
     found = names.parse(given)(Scope({**names.constants, **others}, names.definitions))

@@ -17,7 +17,7 @@ from tuner.workloads.kernel.section import Section
 
 @dataclass(frozen=True)
 class Facts:
-    """What a problem adds to its section. The parameters' values and the constraints are not among them."""
+    """What a workload adds to its section. The parameters' values and the constraints are not among them."""
 
     device: str
     compiler: str
