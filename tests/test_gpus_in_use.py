@@ -116,7 +116,5 @@ def test_a_radeon_whose_idle_queue_looks_busy_is_judged_by_its_memory_too(machin
 
 def test_a_burn_takes_another_gpu(machine):
     machine.set(0, **LOAD)
-    script = Script()
-    script.on_message = script.cancel
-    (row,) = tuner.burn(1, arch="gfx942", monitor=script)
+    (row,) = tuner.burn(0.1, arch="gfx942", monitor=(script := Script()))
     assert (script.said, row["device"]) == ([f"{NAMED}; taking GPU 1"], 1)
