@@ -3,6 +3,8 @@
 import ast
 import collections
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 from toy import Sort
@@ -37,3 +39,9 @@ def test_compile_is_the_function_though_a_folder_has_its_name():
     import tuner.compile.pool
 
     assert not tuner.compile("memwrite_stream", "cpu")[0].error
+
+
+def test_a_run_starts_its_processes_before_it_imports_anything_large():
+    code = "import sys, tuner.cli; tuner.tune, tuner.replay, tuner.run; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"numpy", "pydantic", "sqlalchemy", "optuna"}.intersection(loaded)

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tuner.api import Monitor, Snapshot, check_export
+from tuner import api
+from tuner.api import Monitor, Snapshot
 
 if TYPE_CHECKING:
     from rich.live import Live
@@ -31,7 +32,7 @@ class Terminal(Monitor):
 
     def begin(self, header: "Header", values: Mapping[str, Sequence["Value"]]) -> None:
         if self._export:
-            check_export(self._export, header=header, values=values)
+            api.check_export(self._export, header=header, values=values)
 
     def say(self, message: str) -> None:
         tell(f"tune: {message}")

@@ -12,7 +12,6 @@ from tuner.executors.local.devices import LocalMachine
 from tuner.monitor import Monitor, monitor_or_default
 from tuner.options import MachineOptions, SpaceOptions
 from tuner.records import Measurement, Metric, Status, Value
-from tuner.study.finals import visit
 
 if TYPE_CHECKING:
     from tuner.workloads.kernel.workload import KernelWorkload
@@ -55,6 +54,8 @@ def run(
     """Verify and time the sections that a config.json enables or, with none, all with membench's defaults."""
     path, monitor = None if config is None else Path(config).expanduser(), monitor_or_default(monitor)
     with LocalMachine(MachineOptions(arch=arch)) as machine:
+        from tuner.study.finals import visit
+
         workloads = _workloads(machine, path, section, mb, values or {})
         configs = [workload.baseline for workload in workloads]  # Any that is invalid is refused before one runs.
         machine.compiler()

@@ -125,7 +125,7 @@ class Benchmark:
         runner = self._runner
         first, fault = self._verify(0, thorough)
         doubtful = self._timer.host_ms > 0.1 * first
-        for turn in range(1, max(runner.turns, 2 if thorough else 1)):
+        for turn in range(1, max(runner.turns, 2 if thorough and not runner.checks_timed_runs else 1)):
             fault = fault or self._verify(turn, thorough)[1]
         if fault:
             return [], fault
@@ -144,8 +144,8 @@ class Benchmark:
         """Run once on poisoned outputs. Returns the time, and what was wrong."""
 
         def attempt() -> tuple[float, str]:
-            span = self._runner.checked(turn)
             self._runner.reset(turn)
+            span = self._runner.checked(turn)
             self._timer.start(span, 1, self._may_be_short())
             fault = self._check(thorough)
             return self._timer.read(span, 1)[0], fault
