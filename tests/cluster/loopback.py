@@ -3,8 +3,11 @@
 import contextlib
 import json
 import os
+import shutil
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import psutil
 from support import wait_until
@@ -13,6 +16,15 @@ import tuner
 
 # A scheduler serves /health over HTTP even with no dashboard, and so does a worker.
 _LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+def install(folder):
+    """Copy this checkout as a wheel lays it out, and return the package's folder."""
+    root = Path(tuner.__file__).parents[1]
+    wheel = tomllib.loads((root / "pyproject.toml").read_text())["tool"]["hatch"]["build"]["targets"]["wheel"]
+    for source, target in {"tuner": "tuner", **wheel["force-include"]}.items():
+        shutil.copytree(root / source, folder / target, ignore=shutil.ignore_patterns("__pycache__"))
+    return folder / "tuner"
 
 
 class Cluster:

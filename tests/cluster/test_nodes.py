@@ -2,12 +2,11 @@
 
 import os
 import re
-import shutil
 import signal
 from pathlib import Path
 
 import pytest
-from cluster.loopback import Listener
+from cluster.loopback import Listener, install
 from support import FINE, NO_COMPILE, WRONG, alive, query, recorded, stored_trials, unruly, wait_until
 
 import tuner
@@ -43,11 +42,7 @@ def test_a_study_on_the_host_survives_the_loss_of_a_node(cluster, monkeypatch, h
         """Node a dies once it has measured something, and while it holds more."""
         results = poll(executor, timeout)
         seen.update(nodes_of(results))
-        if (
-            "a" in seen
-            and not orphans
-            and any(each.name[0] == "a" and each.requests for each in executor._membership.working)
-        ):
+        if "a" in seen and not orphans and any(each.name[0] == "a" and each.requests for each in executor._working):
             orphans.extend(cluster.processes("a"))
             cluster.workers["a"].kill()
         return results
@@ -88,12 +83,12 @@ def test_finals_begin_again_when_their_node_is_lost(cluster, monkeypatch):
     cluster.add("a", "b")
     killed, submit = [], DaskExecutor.submit
 
-    def submit_and_kill(executor, order):
-        if order.kind is RequestKind.VISIT and not killed:
-            killed.append(executor._host.name[0])
+    def submit_and_kill(executor, request):
+        if request.kind is RequestKind.VISIT and not killed:
+            killed.append(executor._finals_node.name[0])
             cluster.workers[killed[0]].kill()
             cluster.workers[killed[0]].wait()
-        submit(executor, order)
+        submit(executor, request)
 
     monkeypatch.setattr(DaskExecutor, "submit", submit_and_kill)
     study = replay(cluster, listener := Listener(), delay="2ms")
@@ -126,10 +121,8 @@ def test_a_node_whose_process_is_killed_joins_again(cluster):
 
 
 def test_other_versions_are_refused_by_name(cluster, tmp_path):
-    package = Path(tuner.__file__).parent
-    shutil.copytree(package, tmp_path / "other" / "tuner", ignore=shutil.ignore_patterns("__pycache__"))
-    with (tmp_path / "other" / "tuner" / "engine" / "timer.py").open("a") as source:
-        source.write("# changed\n")
+    with (install(tmp_path / "other") / "data/kernels/include/tune/vector.h").open("a") as source:
+        source.write("// changed\n")
     (tmp_path / "bare").mkdir()
     (tmp_path / "bare" / "sitecustomize.py").write_text(
         "import sys\n"
@@ -148,7 +141,7 @@ def test_other_versions_are_refused_by_name(cluster, tmp_path):
     assert "is refused: tune is not installed there" in refusals["bare"]
     assert not any(Path().glob("studies/*.db"))
 
-    cluster.add("good")
+    cluster.add("good", env={"PYTHONPATH": str(install(tmp_path / "wheel").parent)})
     assert nodes_of(replay(cluster, Listener(), delay="1ms").record.trials) == {"good"}
 
 

@@ -3,47 +3,54 @@
 import pickle
 from types import SimpleNamespace
 
+from cluster.loopback import Listener
+
 from tuner.backends import replay
 from tuner.executors.base import Demand, Request, Result
 from tuner.executors.dask.executor import DaskExecutor
-from tuner.executors.dask.messages import Load, NodeOffer, Report
-from tuner.executors.dask.node_handle import NodeHandle
+from tuner.executors.dask.links import Census, Heard, Link
+from tuner.executors.dask.messages import Load, NodeOffer, Report, Start
 from tuner.records import Measurement, Status
 
+PASSED = Measurement(Status.OK, [1.0])
 
-class PlayedMembership:
+
+class PlayedLinks:
+    address = "there"
+
     def __init__(self, count):
-        self.working, self.sent, self._news = [], {}, []
-        for _ in range(count):
-            self.join()
+        self.sent, self._events = {}, []
+        self.nodes = [self.join() for _ in range(count)]
 
     def join(self):
-        sent = []
-        node = NodeHandle("node", lambda payload: sent.extend(pickle.loads(payload)))
-        node.offer, self.sent[node] = NodeOffer(replay.device(), 2), sent
-        self.working.append(node)
-        self.report(node)
+        self.sent[node := Link("node", "address", len(self.sent))] = []
+        self._events += [Census([node]), Heard(node, pickle.dumps(NodeOffer(replay.device(), 2)))]
         return node
 
-    def report(self, node, *results, busy=True):
-        node.take(report := Report(Load(len(self.sent[node]), busy, Demand.ANY, Demand.ANY), results, {}))
-        self._news.append((node, report))
+    def report(self, node, *results, **state):
+        load = Load(len(self.sent[node]), True, Demand.ANY, Demand.ANY, **state)
+        self._events.append(Heard(node, pickle.dumps(Report(load, results, {}))))
 
     def lose(self, node):
-        self.working.remove(node)
-        self._news.append((node, None))
+        self._events.append(Heard(node, None))
 
-    def recruit(self):
-        pass
+    def send(self, node, payload):
+        message = isinstance(payload, bytes) and pickle.loads(payload)
+        if isinstance(message, Start):
+            self.report(node)
+        elif isinstance(message, list):
+            self.sent[node] += message
 
-    def poll(self, timeout):
-        news, self._news = self._news, []
-        return news
+    def events(self, timeout):
+        while self._events:
+            yield self._events.pop(0)
 
 
-def executor_of(membership, *configs):
+def executor_of(links, *configs):
     """A config's first value is its variant."""
-    executor = DaskExecutor(membership).start(SimpleNamespace(variant=lambda config: config[0]))
+    executor = DaskExecutor(links, [], Listener())
+    executor.elect()
+    executor.start(SimpleNamespace(variant=lambda config: config[0]))
     for config in configs:
         executor.submit(Request(config))
     executor.poll(1)
@@ -51,38 +58,32 @@ def executor_of(membership, *configs):
 
 
 def test_a_variant_goes_to_the_node_that_compiled_it():
-    executor_of(membership := PlayedMembership(2), *[(variant, size) for variant in "xy" for size in range(4)])
-    assert sorted("".join(request.config[0] for request in sent) for sent in membership.sent.values()) == [
-        "xxxx",
-        "yyyy",
-    ]
+    executor_of(links := PlayedLinks(2), *[(variant, size) for variant in "xy" for size in range(4)])
+    assert sorted("".join(request.config[0] for request in sent) for sent in links.sent.values()) == ["xxxx", "yyyy"]
 
 
 def test_one_variant_does_not_leave_the_other_nodes_idle():
-    executor_of(membership := PlayedMembership(2), *[("x", size) for size in range(50)])
-    assert all(membership.sent.values())
+    executor_of(links := PlayedLinks(2), *[("x", size) for size in range(50)])
+    assert all(links.sent.values())
 
 
 def test_a_withdrawn_result_is_measured_elsewhere_if_its_node_is_lost():
-    executor = executor_of(membership := PlayedMembership(1), ("x", 1), ("x", 2), ("x", 3))
-    first, passed = membership.working[0], Measurement(Status.OK, [1.0])
-    kept, withdrawn, unanswered = membership.sent[first]
-    membership.report(
-        first, Result(kept, passed), Result(withdrawn, passed), Result(withdrawn, Measurement(Status.RETRY))
-    )
-    membership.lose(first)
+    executor = executor_of(links := PlayedLinks(1), ("x", 1), ("x", 2), ("x", 3))
+    kept, withdrawn, unanswered = links.sent[first := links.nodes[0]]
+    links.report(first, Result(kept, PASSED), Result(withdrawn, PASSED), Result(withdrawn, Measurement(Status.RETRY)))
+    links.lose(first)
     assert len(executor.poll(1)) == 3
     assert executor.busy
-    second = membership.join()
+    second = links.join()
     executor.poll(1), executor.poll(1)
-    assert set(membership.sent[second]) == {withdrawn, unanswered}
+    assert set(links.sent[second]) == {withdrawn, unanswered}
 
 
-def test_an_order_that_keeps_going_down_with_its_node_is_left_for_a_later_run():
-    executor, results, losses = executor_of(membership := PlayedMembership(1), ("x", 1)), [], 0
+def test_a_request_that_keeps_going_down_with_its_node_is_left_for_a_later_run():
+    executor, results, losses = executor_of(links := PlayedLinks(1), ("x", 1)), [], 0
     while not results and losses < 10:
-        membership.lose(membership.working[0])
-        membership.join()
+        links.lose([*links.sent][-1])
+        links.join()
         results, losses = executor.poll(1), losses + 1
     assert [(each.request.config, each.measurement.status) for each in results] == [(("x", 1), Status.RETRY)]
     assert losses == 4

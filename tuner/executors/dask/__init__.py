@@ -1,11 +1,12 @@
 """Measures on the nodes of a Dask cluster.
 
-    main: DaskExecutor - Membership - Links - switchboard  ==Dask==  relay - node - LocalExecutor :each worker
+    coordinator: DaskExecutor - Links - switchboard  ==Dask==  relay - node - LocalExecutor :each worker
 
 A node is one process with the executor of a local run, so what goes wrong on a GPU is dealt with there.
 """
 
 import importlib.util
+import pickle
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -36,6 +37,8 @@ def connect(address: str, commission: Commission, monitor: Monitor) -> "DaskExec
     if not importlib.util.find_spec("distributed"):
         raise TuneError("--cluster needs the package distributed; install tune with its [cluster] extra")
     from tuner.executors.dask.executor import DaskExecutor  # Not above: every process of a node imports this package.
-    from tuner.executors.dask.membership import Membership
+    from tuner.executors.dask.links import Links
+    from tuner.executors.dask.messages import release
 
-    return DaskExecutor(Membership(address, commission, monitor))
+    greeting = release().encode(), pickle.dumps(commission)
+    return DaskExecutor(Links(address), greeting, monitor)

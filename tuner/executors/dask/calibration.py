@@ -5,6 +5,7 @@ also times a configuration that is the same for all.
 """
 
 import math
+from collections.abc import Iterator
 
 from tuner.executors.base import Request, Result
 from tuner.executors.dask.messages import Report
@@ -25,7 +26,7 @@ class Calibration:
         self._asked: set[NodeHandle] = set()
         self._gone: set[NodeHandle] = set()
         self._best: Result | None = None
-        self._common: Request | None = None
+        """The common configuration's. It is fixed once a node has been asked."""
 
     @staticmethod
     def owns(request: Request) -> bool:
@@ -42,19 +43,17 @@ class Calibration:
         for result in (each for each in report.results if each.measurement.status is Status.OK):
             if self.owns(result.request):
                 self._timings[node], changed = result.measurement, True
-            elif not self._common and (not self._best or result.measurement.cost < self._best.measurement.cost):
+            elif not self._asked and (not self._best or result.measurement.cost < self._best.measurement.cost):
                 self._best = result
         if changed:
             self._compare()
 
-    def ask(self, nodes: list[NodeHandle]) -> None:
+    def due(self, nodes: list[NodeHandle]) -> Iterator[tuple[NodeHandle, Request]]:
         """An audit fixes the GPU that a node would hold the finals on, so it must know its fastest by then."""
-        for node in nodes if self._best and len(self._within) > 1 else ():
-            if node not in self._asked and len(self._within.get(node, ())) == node.gpus:
-                assert self._best
-                self._common = Request(self._best.request.config, RequestKind.AUDIT, _SERIAL)
+        for node in nodes if len(self._within) > 1 else ():
+            if self._best and node not in self._asked and len(self._within.get(node, ())) == node.gpus:
                 self._asked.add(node)
-                node.give(self._common)
+                yield node, Request(self._best.request.config, RequestKind.AUDIT, _SERIAL)
 
     def forget(self, node: NodeHandle) -> None:
         """Its figures stay in the study, but the finals can no longer run there."""

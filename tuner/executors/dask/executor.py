@@ -1,55 +1,68 @@
-"""The executor of a cluster. It shares requests out among the nodes, and gives those of a lost node to the others."""
+"""The executor of a cluster. It shares requests out among the nodes, and applies its policies' decisions."""
 
 import collections
+import functools
+import pickle
 import time
+from collections.abc import Callable, Iterable, Sequence
 from typing import Self
 
 from tuner.errors import Cancelled, InputError, TuneError
 from tuner.executors.base import POLL_SECONDS, Demand, Request, Result
 from tuner.executors.dask.calibration import Calibration
-from tuner.executors.dask.membership import Membership
-from tuner.executors.dask.messages import NodeOffer
+from tuner.executors.dask.links import Census, Link, Links
+from tuner.executors.dask.membership import Admit, Drop, Membership, NodeDecision
+from tuner.executors.dask.messages import NodeMessage, NodeOffer, Report
 from tuner.executors.dask.node_handle import NodeHandle
+from tuner.executors.local.decisions import Say
+from tuner.monitor import Monitor
 from tuner.records import Measurement, Status
 from tuner.workloads.base import Workload
 
 _BATCH_SECONDS = 0.02
+_ELECTION_SECONDS = 5.0
+"""How long after the first offer to wait for those of the other nodes."""
 _LOSSES = 4
 """A request that has gone down with this many nodes may be what brings them down."""
 
 
 class DaskExecutor:
-    def __init__(self, membership: Membership) -> None:
-        self._membership, self._calibration = membership, Calibration()
+    def __init__(self, links: Links, greeting: Sequence[bytes], monitor: Monitor) -> None:
+        """Each new node is sent the `greeting`."""
+        self._links, self._greeting, self._monitor = links, greeting, monitor
+        self._membership, self._calibration = Membership(links.address), Calibration()
+        self._nodes: dict[Link, NodeHandle] = {}
         self._waiting: collections.deque[Request] = collections.deque()
         self._results: list[Result] = []
         self._losses: collections.Counter[Request] = collections.Counter()
-        self._host: NodeHandle | None = None
-        """The node that holds the finals."""
+        self._finals_node: NodeHandle | None = None
         self._finals: dict[Request, None] = {}
         """All that it has been given of them."""
         self._adaptive, self._flushed_at = True, 0.0
 
     def elect(self) -> NodeOffer:
         """The device and the compiler that the study is on."""
-        try:
-            return self._membership.elect()
-        except Cancelled:
-            raise TuneError("cancelled before any node had joined") from None
+        while not (offers := self._offers):
+            self._wait(lambda: self._offers, TuneError("cancelled before any node had joined"))
+            deadline = time.monotonic() + _ELECTION_SECONDS
+            while len(self._offers) < len(self._nodes) and time.monotonic() < deadline:
+                self._listen(POLL_SECONDS)
+        return self._membership.elect(offers)
 
     def start(self, workload: Workload) -> Self:
         """Wait for the first node to take its GPUs."""
         self._workload = workload
-        self._membership.recruit()
+        self._apply(self._membership.recruit(self._nodes.values()))
+        self._wait(lambda: self._working, Cancelled())
         return self
 
     @property
     def busy(self) -> bool:
-        return bool(self._waiting or self._results) or any(node.busy for node in self._membership.working)
+        return bool(self._waiting or self._results) or any(node.busy for node in self._working)
 
     def demand(self, adaptive: bool) -> Demand:
         self._adaptive = adaptive
-        demands = set() if self._waiting else {node.demand(adaptive) for node in self._membership.working}
+        demands = set() if self._waiting else {node.demand(adaptive) for node in self._working}
         return next((each for each in (Demand.ANY, Demand.COMPILED) if each in demands), Demand.NONE)
 
     def submit(self, request: Request) -> None:
@@ -58,46 +71,83 @@ class DaskExecutor:
 
     def poll(self, timeout: float) -> list[Result]:
         if timeout or time.monotonic() - self._flushed_at > _BATCH_SECONDS:  # With no timeout, more requests follow.
-            self._flush()
+            self._flushed_at = time.monotonic()
+            for node in self._working:
+                node.flush()
         # With no node, there is nothing to be busy with, and the coordinator would spin.
-        for node, report in self._membership.poll(timeout if self._membership.working else POLL_SECONDS):
-            if report:
-                self._calibration.take(node, report)
-                self._results += (result for result in report.results if not Calibration.owns(result.request))
-            else:
-                self._bury(node)
-        self._calibration.ask(self._membership.working)
+        self._listen(timeout if self._working else POLL_SECONDS)
+        for node, request in self._calibration.due(self._working):
+            node.give(request)
         self._share_out()
         results, self._results = self._results, []
         return results
 
     def cancel(self) -> None:
         self._waiting.clear()
-        for node in self._membership.working:
+        for node in self._working:
             node.cancel()
 
     def slowdowns(self) -> dict[str, float]:
         return self._calibration.slowdowns
 
     def close(self) -> None:
-        self._membership.close()
+        self._links.close()
 
-    def _flush(self) -> None:
-        self._flushed_at = time.monotonic()
-        for node in self._membership.working:
-            node.flush()
+    @property
+    def _offers(self) -> list[NodeOffer]:
+        return [node.offer for node in self._nodes.values() if node.offer]
+
+    @property
+    def _working(self) -> list[NodeHandle]:
+        return [node for node in self._nodes.values() if node.load]
+
+    def _wait(self, done: Callable[[], object], if_cancelled: Exception) -> None:
+        while not done():
+            if self._monitor.cancelled.is_set():
+                raise if_cancelled
+            self._listen(POLL_SECONDS)
+
+    def _listen(self, timeout: float) -> None:
+        for event in self._links.events(timeout):
+            if isinstance(event, Census):
+                for link in event.links:
+                    self._nodes[link] = NodeHandle(link, functools.partial(self._links.send, link), self._greeting)
+                self._apply(self._membership.counted(event, [*self._nodes.values()]))
+            elif node := self._nodes.get(event.link):
+                self._hear(node, pickle.loads(event.payload) if event.payload else None)
+
+    def _hear(self, node: NodeHandle, message: NodeMessage) -> None:
+        self._apply(self._membership.heard(node, message))
+        node.take(message)
+        if isinstance(message, Report):
+            self._calibration.take(node, message)
+            self._results += (result for result in message.results if not Calibration.owns(result.request))
+
+    def _apply(self, decisions: Iterable[NodeDecision]) -> None:
+        for decision in decisions:
+            match decision:
+                case Admit(node, device):
+                    node.start(device)
+                case Drop(node, hang_up, fate):
+                    self._links.send(node.link, hang_up)
+                    del self._nodes[node.link]
+                    self._calibration.forget(node)
+                    self._take_back(node)
+                    self._monitor.say(f"node {node.name} {fate}")
+                case Say(message):
+                    self._monitor.say(message)
 
     def _share_out(self) -> None:
         while self._waiting and (node := self._place(self._waiting[0])):
             node.give(self._waiting.popleft())
 
     def _place(self, request: Request) -> NodeHandle | None:
-        nodes = self._membership.working
+        nodes = self._working
         if request.kind.in_finals:
-            self._host = self._host or min(nodes, key=self._calibration.of, default=None)
-            if self._host:
+            self._finals_node = self._finals_node or min(nodes, key=self._calibration.of, default=None)
+            if self._finals_node:
                 self._finals[request] = None
-            return self._host
+            return self._finals_node
         demands = {node: node.demand(self._adaptive) for node in nodes}
         if not (hungry := [node for node in nodes if demands[node] is not Demand.NONE]):
             return None
@@ -116,12 +166,11 @@ class DaskExecutor:
         chosen.variants.add(variant)
         return chosen
 
-    def _bury(self, node: NodeHandle) -> None:
-        self._calibration.forget(node)
+    def _take_back(self, node: NodeHandle) -> None:
         requests = [request for request in node.requests if not Calibration.owns(request)]
-        if node is self._host:  # Times from two GPUs must not meet in the finals, so all of those are withdrawn.
+        if node is self._finals_node:  # Times from two GPUs must not meet in the finals, so all of those are withdrawn.
             requests = [*dict.fromkeys([*self._finals, *requests])]
-            self._host, self._finals = None, {}
+            self._finals_node, self._finals = None, {}
         for request in reversed(requests):
             self._losses[request] += 1
             if self._losses[request] < _LOSSES:

@@ -15,7 +15,7 @@ from tuner.executors.dask.address import scheduler_address
 class Link:
     name: str
     address: str
-    visit: int
+    attempt: int
     """Tells apart the connections to one worker."""
 
 

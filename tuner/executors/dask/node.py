@@ -14,7 +14,7 @@ from tuner.child import Send
 from tuner.errors import TuneError
 from tuner.executors.base import POLL_SECONDS, Executor, Result
 from tuner.executors.dask import Commission
-from tuner.executors.dask.messages import CANCEL, Load, NodeOffer, Report, Start, release
+from tuner.executors.dask.messages import CANCEL, Load, NodeOffer, Report, Start, check_release
 from tuner.executors.local.devices import LocalMachine
 from tuner.monitor import Monitor
 
@@ -37,9 +37,9 @@ def serve(messages: Iterator[bytes], send: Send) -> None:
     def tell(message: object) -> None:
         send(pickle.dumps(message))
 
-    tell(release())
-    commission: Commission = pickle.loads(next(messages))
     try:
+        check_release(next(messages).decode())  # First, since other code may not be able to read the commission.
+        commission: Commission = pickle.loads(next(messages))
         with LocalMachine(commission.machine, commission.replay) as machine:
             machine.pool.grow(0 if commission.replay else machine.pool.size)
             device, count = machine.candidates[0], commission.machine.count

@@ -3,24 +3,25 @@
 import collections
 import pickle
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 
 from tuner.executors.base import Demand, Request
-from tuner.executors.dask.messages import CANCEL, Load, NodeOffer, Report
-from tuner.records import Status
+from tuner.executors.dask.links import Link
+from tuner.executors.dask.messages import CANCEL, Load, NodeMessage, NodeOffer, Report, Start
+from tuner.records import DeviceInfo, Status
 
 _PLANNED_SECONDS = 1.0
 """The most work to plan ahead for a node. With more, one could still be at it long after the others have finished."""
 _COMPILE_SECONDS = 0.3
 _ROUND_TRIP_SECONDS = 0.02
-_SPARE_ORDERS = 3
+_SPARE_REQUESTS = 3
 _WAITING_A_GPU = 16
 
 
 class NodeHandle:
-    def __init__(self, name: str, post: Callable[[bytes], None]) -> None:
-        self.name, self.post = name, post
-        self.commissioned = self.started = False
+    def __init__(self, link: Link, post: Callable[[bytes], None], greeting: Iterable[bytes]) -> None:
+        self.link, self.name, self._post = link, link.name, post
+        self.started = False
         self.offer: NodeOffer | None = None
         self.load: Load | None = None
         """None until it has its GPUs."""
@@ -32,6 +33,8 @@ class NodeHandle:
         self._given = 0
         self._lately: collections.deque[float] = collections.deque()
         """When the results of the last second came."""
+        for payload in greeting:
+            post(payload)
 
     @property
     def gpus(self) -> int:
@@ -47,7 +50,7 @@ class NodeHandle:
             return Demand.NONE
         if not adaptive and len(self.requests) < self._work_of(_PLANNED_SECONDS):
             return self.load.planned_demand
-        if self._given - self.load.taken >= self.gpus + _SPARE_ORDERS + self._work_of(_ROUND_TRIP_SECONDS):
+        if self._given - self.load.taken >= self.gpus + _SPARE_REQUESTS + self._work_of(_ROUND_TRIP_SECONDS):
             return Demand.NONE
         if adaptive:
             return self.load.adaptive_demand
@@ -59,6 +62,10 @@ class NodeHandle:
             return len(self.requests) < _WAITING_A_GPU * self.gpus
         return len(self.requests) < self._work_of(_COMPILE_SECONDS)
 
+    def start(self, device: DeviceInfo) -> None:
+        self.started = True
+        self._post(pickle.dumps(Start(self.name, device)))
+
     def give(self, request: Request) -> None:
         self.requests[request] = None
         self._outbox.append(request)
@@ -66,19 +73,23 @@ class NodeHandle:
 
     def flush(self) -> None:
         if self._outbox:
-            self.send(self._outbox)
+            self._post(pickle.dumps(self._outbox))
             self._outbox = []
 
     def cancel(self) -> None:
         self.flush()
-        self.send(CANCEL)
+        self._post(pickle.dumps(CANCEL))
         self.requests.clear()
 
-    def send(self, message: object) -> None:
-        self.post(pickle.dumps(message))
+    def take(self, message: NodeMessage) -> None:
+        self.heard_at = time.monotonic()
+        if isinstance(message, NodeOffer):
+            self.offer = message
+        elif isinstance(message, Report):
+            self._take_report(message, self.heard_at)
 
-    def take(self, report: Report) -> None:
-        self.load, now = report.load, time.monotonic()
+    def _take_report(self, report: Report, now: float) -> None:
+        self.load = report.load
         for result in report.results:
             if result.measurement.status is Status.RETRY:
                 self.requests[result.request] = None

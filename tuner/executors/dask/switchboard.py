@@ -1,7 +1,8 @@
 """The process that keeps a coordinator's connection to each of a scheduler's workers.
 
 The scheduler is asked only who its workers are. Like Dask's actors, batches go straight to a worker, over Dask's own
-transport and with its TLS settings. Dask's tasks would cost milliseconds each, and outlive a killed coordinator.
+transport and with its TLS settings. Actors themselves cost more, and need a thread of the worker to be free.
+These calls are not Dask's public interface, so pyproject.toml caps its version.
 
 As a thread it would wait for the interpreter's lock at every step while the sampler works, and the GPUs would run dry.
 """
@@ -11,12 +12,12 @@ import collections
 import contextlib
 import pickle
 import threading
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
 import dask.config
 from distributed.comm.core import connect
-from distributed.core import rpc
+from distributed.core import send_recv
 from distributed.security import Security
 
 from tuner.child import Send
@@ -27,7 +28,7 @@ from tuner.executors.dask.links import Census, HangUp, Heard, Link
 
 _SCHEDULER_TIMEOUT, _WORKER_TIMEOUT = 4.0, 20.0
 _CENSUS_SECONDS = 0.5
-_VISITS = 3
+_ATTEMPTS = 3
 """How often to connect to a worker that drops its connection and yet stays in the cluster."""
 
 
@@ -46,9 +47,9 @@ class Switchboard:
             raise InputError(f"Dask's TLS settings (distributed.comm.tls) cannot be used: {error}") from None
         if address.startswith("tls:") and not self._security["ssl_context"]:
             raise InputError(f"{address} needs Dask's TLS settings: distributed.comm.tls.ca-file and client")
-        self._visits: collections.Counter[str] = collections.Counter()
-        self._tasks: dict[str, asyncio.Task[None]] = {}
-        self._outboxes: dict[Link, asyncio.Queue[bytes]] = {}
+        self._attempts: collections.Counter[str] = collections.Counter()
+        self._open: dict[Link, tuple[asyncio.Task[None], asyncio.Queue[bytes]]] = {}
+        """Each link's task, and what it has yet to send."""
 
     async def run(self, messages: Iterator[tuple[Link, bytes | HangUp]]) -> None:
         loop = asyncio.get_running_loop()
@@ -58,92 +59,69 @@ class Switchboard:
                 loop.call_soon_threadsafe(self._obey, *message)
 
         threading.Thread(target=take, daemon=True).start()
-        await self._watch()
-
-    def _obey(self, link: Link, message: bytes | HangUp) -> None:
-        if message is HangUp.FOR_GOOD:
-            self._visits[link.address] = _VISITS
-        if isinstance(message, bytes) and link in self._outboxes:
-            self._outboxes[link].put_nowait(message)
-        elif link in self._outboxes:
-            self._tasks[link.address].cancel()
-
-    async def _watch(self) -> None:
         while True:
             try:
-                address = scheduler_address(self._cluster)  # A restarted scheduler writes its file anew.
-                with contextlib.closing(_Calls(address, self._security, _SCHEDULER_TIMEOUT)) as scheduler:
+                # A restarted scheduler writes its file anew.
+                async with self._connected(scheduler_address(self._cluster), _SCHEDULER_TIMEOUT) as comm:
                     while True:
-                        self._count(await scheduler.call("identity"))
+                        self._count(await asyncio.wait_for(send_recv(comm, op="identity"), _SCHEDULER_TIMEOUT))
                         await asyncio.sleep(_CENSUS_SECONDS)
             except Exception as error:  # Whatever else listens at that port can send anything.
                 self._send(Census([], _cause(error)))
             await asyncio.sleep(_CENSUS_SECONDS)
 
+    def _obey(self, link: Link, message: bytes | HangUp) -> None:
+        if message is HangUp.FOR_GOOD:
+            self._attempts[link.address] = _ATTEMPTS
+        if link in self._open:
+            task, outbox = self._open[link]
+            if isinstance(message, bytes):
+                outbox.put_nowait(message)
+            else:
+                task.cancel()
+
     def _count(self, identity: dict[str, Any]) -> None:
         if "workers" not in identity:
             raise TuneError(f"that is a Dask {identity['type'].lower()}, not a scheduler")
+        self._open = {link: each for link, each in self._open.items() if not each[0].done()}
+        linked = {link.address for link in self._open}
         fresh = [
-            self._open(address, str(worker["name"]))
+            self._link(address, str(worker["name"]))
             for address, worker in identity["workers"].items()
             if worker["status"] in ("init", "running", "paused")
-            and self._visits[address] < _VISITS
-            and (address not in self._tasks or self._tasks[address].done())
+            and self._attempts[address] < _ATTEMPTS
+            and address not in linked
         ]
         self._send(Census(fresh))
 
-    def _open(self, address: str, name: str) -> Link:
-        self._visits[address] += 1
-        link = Link(name if name == address else f"{name} ({address})", address, self._visits[address])
-        self._outboxes[link] = asyncio.Queue()
-        self._tasks[address] = asyncio.create_task(self._visit(link))
-        self._tasks[address].add_done_callback(lambda _: self._outboxes.pop(link))
+    def _link(self, address: str, name: str) -> Link:
+        self._attempts[address] += 1
+        link = Link(name if name == address else f"{name} ({address})", address, self._attempts[address])
+        outbox = asyncio.Queue[bytes]()
+        self._open[link] = asyncio.create_task(self._carry(link, outbox)), outbox
         return link
 
-    async def _visit(self, link: Link) -> None:
-        async def speak() -> None:
-            while True:
-                await relay.write(comm, await self._outboxes[link].get())
-
-        async def listen() -> None:
-            while True:
-                self._send(Heard(link, await relay.read(comm)))
-
+    async def _carry(self, link: Link, outbox: asyncio.Queue[bytes]) -> None:
         try:
-            comm = await self._connect(link.address)
-        except Exception as error:
-            self._visits[link.address] = _VISITS
-            self._send(Heard(link, pickle.dumps(TuneError(_obstacle(error)))))
-            return
-        try:
-            await comm.write({"op": relay.OPERATION, "reply": False})
-            await relay.until_one_ends(speak(), listen())
-        except Exception:  # However it broke, the node is lost.
+            async with self._connected(link.address, _WORKER_TIMEOUT) as comm:
+                # What `Client.run` sends. The function goes by its name, so it is the worker's own copy that runs.
+                await asyncio.wait_for(send_recv(comm, op="run", function=pickle.dumps(relay.install)), _WORKER_TIMEOUT)
+                with contextlib.suppress(Exception):  # However it breaks from here on, the node is lost.
+                    await comm.write({"op": relay.OPERATION, "reply": False})
+                    await relay.exchange(comm, outbox.get, lambda payload: self._send(Heard(link, payload)))
             self._send(Heard(link, None))
-        finally:
-            comm.abort()
+        except Exception as error:
+            self._attempts[link.address] = _ATTEMPTS
+            self._send(Heard(link, pickle.dumps(TuneError(_obstacle(error)))))
 
-    async def _connect(self, address: str) -> Any:
+    @contextlib.asynccontextmanager
+    async def _connected(self, address: str, timeout: float) -> AsyncIterator[Any]:
         if not is_address(address):
             raise TuneError("only workers at tcp:// and tls:// addresses can be used")
-        with contextlib.closing(_Calls(address, self._security, _WORKER_TIMEOUT)) as worker:
-            # What `Client.run` sends. The function goes by its name, so it is the worker's own copy that runs.
-            await worker.call("run", function=pickle.dumps(relay.install))
-        return await connect(address, _WORKER_TIMEOUT, **self._security)  # type: ignore[no-untyped-call]
-
-
-class _Calls:
-    """Requests to one Dask server, each with a time limit."""
-
-    def __init__(self, address: str, security: dict[str, Any], timeout: float) -> None:
-        self._server: Any = rpc(address, connection_args=security, timeout=timeout)  # type: ignore[no-untyped-call]
-        self._timeout = timeout
-
-    async def call(self, operation: str, **arguments: object) -> Any:
-        return await asyncio.wait_for(getattr(self._server, operation)(**arguments), self._timeout + 1)
-
-    def close(self) -> None:
-        for comm in list(self._server.comms):
+        comm = await asyncio.wait_for(connect(address, timeout, **self._security), timeout + 1)  # type: ignore[no-untyped-call]
+        try:
+            yield comm
+        finally:
             comm.abort()
 
 
