@@ -23,17 +23,14 @@ def main() -> None:
     cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:
         app(_with_command(*sys.argv[1:]), prog_name="tune")
-    except TuneError as error:
-        print(f"tune: {error}", file=sys.stderr)
-        sys.exit(error.exit_status)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
-    except OSError as error:
+    except (TuneError, OSError) as error:
         print(f"tune: {error}", file=sys.stderr)
-        sys.exit(1)
+        sys.exit(error.exit_status if isinstance(error, TuneError) else 1)
     finally:
         gc.freeze()  # Nor need they be looked for on the way out.
 

@@ -1,14 +1,17 @@
 """The Typer application, and the options that several commands take."""
 
-import enum
+import functools
+import inspect
 import shlex
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 import typer
+from typer import Option
 
-from tuner.api import InputError
+from tuner.api import InputError, Options
 
 DEFAULT_COMMAND = "SECTION"
 
@@ -47,34 +50,55 @@ def _introduction(
     """
 
 
-class Format(enum.StrEnum):
-    TABLE = "table"
-    CSV = "csv"
-    JSON = "json"
-
-
-Option = typer.Option
 Section = Annotated[str, typer.Argument(metavar="SECTION", help="A built-in section, or a section file.")]
 StudyFile = Annotated[Path, typer.Argument(metavar="STUDY.db", help="A stored study.")]
 Name = Annotated[str | None, Option(help="Which of the file's studies. [default: the latest]")]
-Mb = Annotated[float | None, Option(help="The size of a buffer, in 2^20 bytes.")]
 Arch = Annotated[str | None, Option(help="Like gfx942, sm_90 or cpu. [default: the GPU found, or else cpu]")]
-Gpus = Annotated[int | None, Option(help="How many GPUs to use. [default: 1]")]
-Devices = Annotated[str | None, Option(metavar="0,2", help="Which GPUs to use, as `tune devices` numbers them.")]
-Space = Annotated[str | None, Option(metavar="NAME|FILE", help="Another space, like membench.")]
-Set = Annotated[list[str] | None, Option("--set", metavar="BS=256,512", help="A parameter's values, or a size.")]
-Sampler = Annotated[str, Option(metavar="auto|grid|random|tpe", help="How to choose configurations.")]
-Trials = Annotated[int | None, Option(help="The study's total of configurations, across resumes.")]
-Time = Annotated[str | None, Option(metavar="30s", help="The study's total time of search, across resumes.")]
-Seed = Annotated[int, Option(help="The sampler's seed.")]
-StudyPath = Annotated[str | None, Option("--study", metavar="FILE.db", help="[default: under studies/]")]
-Timeout = Annotated[str | None, Option(metavar="10s", help="When a configuration counts as hung. [default: adaptive]")]
 Export = Annotated[Path | None, Option(metavar="config.json", help="Write the winner here.")]
 Top = Annotated[int, Option(min=0, help="How many rows to print; 0 for all.")]
-Form = Annotated[Format, Option("--format", case_sensitive=False, help="How to print the rows.")]
+Form = Annotated[
+    Literal["table", "csv", "json"], Option("--format", case_sensitive=False, help="How to print the rows.")
+]
+_SHARED = {
+    "mb": Annotated[float | None, Option(help="The size of a buffer, in 2^20 bytes.")],
+    "arch": Arch,
+    "gpus": Annotated[int | None, Option(help="How many GPUs to use. [default: 1]")],
+    "devices": Annotated[str | None, Option(metavar="0,2", help="Which GPUs to use, as `tune devices` numbers them.")],
+    "space": Annotated[str | None, Option(metavar="NAME|FILE", help="Another space, like membench.")],
+    "set": Annotated[list[str] | None, Option(metavar="BS=256,512", help="A parameter's values, or a size.")],
+    "sampler": Annotated[str, Option(metavar="auto|grid|random|tpe", help="How to choose configurations.")],
+    "trials": Annotated[int | None, Option(help="The study's total of configurations, across resumes.")],
+    "time": Annotated[str | None, Option(metavar="30s", help="The study's total time of search, across resumes.")],
+    "seed": Annotated[int, Option(help="The sampler's seed.")],
+    "study": Annotated[str | None, Option(metavar="FILE.db", help="[default: under studies/]")],
+    "timeout": Annotated[
+        str | None, Option(metavar="10s", help="When a configuration counts as hung. [default: adaptive]")
+    ],
+    "objective": Annotated[str | None, Option(metavar="time|energy", help="What to rank by.")],
+    "cluster": Annotated[str | None, Option(metavar="ADDRESS|FILE", help="Measure on a Dask cluster.")],
+}
+"""The fields of `Options`, which has their defaults."""
 
 
-def settings(texts: list[str] | None) -> dict[str, str]:
+def command(name: str, shared: str) -> Callable[[Callable[..., None]], None]:
+    """Add a command whose `**options` are those named in `shared`, as the Python interface takes them."""
+
+    def add(function: Callable[..., None]) -> None:
+        @functools.wraps(function)
+        def call(**given: Any) -> None:
+            readers: dict[str, Callable[[Any], Any]] = {"devices": indices, "set": _settings}
+            function(**{key: readers[key](value) if key in readers else value for key, value in given.items()})
+
+        *own, _ = inspect.signature(function).parameters.values()
+        option = functools.partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY)
+        added = [option(key, default=getattr(Options, key, None), annotation=_SHARED[key]) for key in shared.split()]
+        vars(call)["__signature__"] = inspect.Signature(sorted([*added, *own], key=lambda each: each.kind))
+        app.command(name)(call)
+
+    return add
+
+
+def _settings(texts: list[str] | None) -> dict[str, str]:
     """The values of each `--set`. A name given twice takes the values of both."""
     found: dict[str, str] = {}
     for text in texts or ():

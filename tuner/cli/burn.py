@@ -1,22 +1,22 @@
 """`tune burn`."""
 
 import sys
+from contextlib import closing
 from typing import Annotated, Any
 
 import typer
 
 from tuner import api
 from tuner.cli import app as a
-from tuner.cli.terminal import tell, terminal
+from tuner.cli.terminal import Terminal, tell
 
 
-@a.app.command("burn")
+@a.command("burn", "arch gpus devices")
 def burn(
     seconds: Annotated[str, typer.Argument(metavar="SECONDS", help="How long, like 60 or 10m.")],
-    arch: a.Arch = None,
-    gpus: a.Gpus = None,
-    devices: a.Devices = None,
-    form: a.Form = a.Format.TABLE,
+    *,
+    form: a.Form = "table",
+    **options: Any,
 ) -> None:
     """Hold a checked FMA load, and report speed, clock, power, heat and wrong results."""
 
@@ -24,8 +24,8 @@ def burn(
         if sys.stderr.isatty():
             tell(*("  ".join(f"{name} {value}" for name, value in row.items() if value is not None) for row in rows))
 
-    with terminal() as monitor:
-        rows = api.burn(seconds, arch=arch, gpus=gpus, devices=a.indices(devices), monitor=monitor, on_sample=show)
+    with closing(Terminal()) as monitor:
+        rows = api.burn(seconds, monitor=monitor, on_sample=show, **options)
     print(api.render(rows, form), end="")
     if monitor.cancelled.is_set():
         raise KeyboardInterrupt

@@ -1,73 +1,58 @@
 """`tune sweep` and `tune all`."""
 
-import contextlib
 from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer import Option
 
 from tuner import api
 from tuner.cli import app as a
-from tuner.cli.terminal import tell, terminal
-
-Option = typer.Option
+from tuner.cli.terminal import Terminal, tell
 
 
-@a.app.command("sweep")
+@a.command("sweep", "mb arch space study")
 def sweep(
     section: a.Section,
     over: Annotated[
         str, Option(metavar="NAME=LO:HI:STEP", help="A parameter or a size, like MB. A STEP of x2 doubles it.")
     ],
-    mb: a.Mb = None,
-    arch: a.Arch = None,
+    *,
     devices: Annotated[str | None, Option(metavar="N", help="Which GPU to use, as `tune devices` numbers it.")] = None,
-    space: a.Space = None,
-    set_: Annotated[
-        list[str] | None, Option("--set", metavar="BS=256", help="Hold a parameter or a size at this value.")
-    ] = None,
+    set: Annotated[list[str] | None, Option(metavar="BS=256", help="Hold a parameter or a size at this value.")] = None,
     hold: Annotated[
         Path | None, Option(metavar="STUDY.db", help="Hold the rest at its winner. [default: from studies/]")
     ] = None,
-    study: a.StudyPath = None,
     timeout: Annotated[str | None, Option(metavar="10s", help="When a point counts as hung. [default: 2m]")] = None,
     plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the curve as a .png, .svg or .pdf.")] = None,
-    form: a.Form = a.Format.TABLE,
+    form: a.Form = "table",
+    **options: Any,
 ) -> None:
     """Vary a size or one parameter, hold the rest, and find the cliffs."""
-    where = {"mb": mb, "arch": arch, "devices": a.indices(devices), "study": study, "timeout": timeout}
-    what = {"space": space, "set": a.settings(set_), "command": a.command_line()}
-    with _resumable(), terminal() as monitor:
-        result = api.sweep(section, over, hold=hold, plot=plot, monitor=monitor, **where, **what)
+    options |= {"devices": devices, "set": set, "timeout": timeout, "command": a.command_line()}
+    with _resumable(), closing(Terminal()) as monitor:
+        result = api.sweep(section, over, hold=hold, plot=plot, monitor=monitor, **options)
     print(result.render(form), end="")
-    tell(*(result.findings() if form is not a.Format.TABLE else ()), *result.failures())
+    tell(*(result.findings() if form != "table" else ()), *result.failures())
     if not result.passed:
         raise api.TuneError("no point of the sweep passed")
 
 
-@a.app.command("all")
+@a.command("all", "mb arch gpus devices sampler trials time seed timeout")
 def tune_all(
-    mb: a.Mb = None,
-    arch: a.Arch = None,
-    gpus: a.Gpus = None,
-    devices: a.Devices = None,
+    *,
     space: Annotated[str | None, Option(metavar="NAME", help="Only the sections with this space, in it.")] = None,
-    sampler: a.Sampler = "auto",
-    trials: a.Trials = None,
-    time: a.Time = None,
-    seed: a.Seed = 0,
-    timeout: a.Timeout = None,
     export: Annotated[Path | None, Option(metavar="config.json", help="Write membench's winners here.")] = None,
-    form: a.Form = a.Format.TABLE,
+    form: a.Form = "table",
+    **options: Any,
 ) -> None:
     """Tune every bandwidth section, and print one summary. Each has its own study and its own budget."""
     if export:
         api.check_export(export, several=True)
-    where = {"mb": mb, "arch": arch, "gpus": gpus, "devices": a.indices(devices), "space": space}
-    how = {"sampler": sampler, "trials": trials, "time": time, "seed": seed, "timeout": timeout}
-    with _resumable(), terminal() as monitor:
-        summary = api.tune_all(monitor=monitor, command=a.command_line(), **where, **how)
+    with _resumable(), closing(Terminal()) as monitor:
+        summary = api.tune_all(monitor=monitor, command=a.command_line(), space=space, **options)
     print(summary.render(form), end="")
     if export:
         tell(*summary.export(export))
@@ -75,7 +60,7 @@ def tune_all(
     raise typer.Exit(bool(summary.failures))
 
 
-@contextlib.contextmanager
+@contextmanager
 def _resumable() -> Iterator[None]:
     try:
         yield

@@ -80,7 +80,7 @@ def tune_remotely(url: str, section: str, options: dict[str, Any], export: Path 
         raise api.InputError(f"a server runs only its own sections; if it has this one, give {Path(section).stem}")
     request = {"section": section, "name": _name(section, given, path), **given}
 
-    def run(_: object, monitor: api.Monitor, command: str) -> "api.Study":
+    def run(monitor: api.Monitor, command: str) -> "api.Study":
         job = server.call("studies", request)
         tell(f"Study {job['id']} is {job['state']} at {server.url}/#{job['id']}")
         try:
@@ -97,7 +97,7 @@ def tune_remotely(url: str, section: str, options: dict[str, Any], export: Path 
             raise api.Interrupted(study)
         return study
 
-    search(run, section, {}, export, top, form)
+    search(run, export, top, form)
 
 
 def _name(section: str, options: dict[str, Any], path: Path | None) -> str:

@@ -1,15 +1,15 @@
 """`tune run`, which takes the flags of membench's build.sh."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer import Option
 
 from tuner import api
 from tuner.cli import app as a
-from tuner.cli.terminal import tell, terminal
-
-Option = typer.Option
+from tuner.cli.terminal import Terminal, tell
 
 
 @a.app.command("run")
@@ -47,7 +47,7 @@ def run(
     if verify == 0:
         tell("tune: -v 0 cannot turn the check off; it is outside the timed launches, and every run has it")
     failed = False
-    with terminal() as monitor:
+    with closing(Terminal()) as monitor:
         for result in api.run(config, section=section, arch=arch, mb=mb, values=values, monitor=monitor):
             if result.passed:
                 print(result, flush=True)

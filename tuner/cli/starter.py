@@ -2,7 +2,7 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -28,14 +28,13 @@ def init(
     tell(f"Wrote {path}. {task}, then run: tune {shlex.quote(str(path))}")
 
 
-@a.app.command("space")
+@a.command("space", "mb space set")
 def space(
     section: Annotated[str, typer.Argument(metavar="SECTION", help="A section, or a T1 file.")],
     arch: Annotated[str | None, typer.Option(help="Count for a typical device of this arch, present or not.")] = None,
-    mb: a.Mb = None,
-    space: a.Space = None,
-    set_: a.Set = None,
-    form: a.Form = a.Format.TABLE,
+    *,
+    form: a.Form = "table",
+    **options: Any,
 ) -> None:
     """Count a space's configurations and variants, with no GPU."""
-    print(api.render([api.describe_space(section, arch=arch, mb=mb, space=space, set=a.settings(set_))], form), end="")
+    print(api.render([api.describe_space(section, arch=arch, **options)], form), end="")

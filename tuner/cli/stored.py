@@ -1,7 +1,7 @@
 """The commands that look at what is there, and measure nothing."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -11,19 +11,19 @@ from tuner.cli.terminal import tell
 
 
 @a.app.command("sections")
-def sections(form: a.Form = a.Format.TABLE) -> None:
+def sections(form: a.Form = "table") -> None:
     """List the built-in sections."""
     print(api.render(api.sections(), form), end="")
 
 
 @a.app.command("devices")
-def devices(arch: a.Arch = None, form: a.Form = a.Format.TABLE) -> None:
+def devices(arch: a.Arch = None, form: a.Form = "table") -> None:
     """List this machine's GPUs, or else its host."""
     print(api.render(api.devices(arch), form), end="")
 
 
 @a.app.command("studies")
-def studies(folder: Annotated[Path, typer.Argument()] = Path("studies"), form: a.Form = a.Format.TABLE) -> None:
+def studies(folder: Annotated[Path, typer.Argument()] = Path("studies"), form: a.Form = "table") -> None:
     """List stored studies, with their state and best result."""
     if not (rows := api.studies(folder)):
         tell(f"There are no studies in {folder}.")
@@ -36,7 +36,7 @@ def show(
     name: a.Name = None,
     failed: Annotated[bool, typer.Option("--failed", help="Group the failures by reason.")] = False,
     top: Annotated[int | None, typer.Option(min=0, help="How many rows to print; 0 for all. [default: 10]")] = None,
-    form: a.Form = a.Format.TABLE,
+    form: a.Form = "table",
 ) -> None:
     """Print a stored study's ranked table."""
     if failed and top:
@@ -67,20 +67,19 @@ def _mention_siblings(study: "api.Study", name: str | None) -> None:
         tell(f"This is the file's latest {kind}, {study.name}. With --name, it also has: {', '.join(others)}")
 
 
-@a.app.command("compile")
+@a.command("compile", "mb space set")
 def compile_(
     section: a.Section,
     arch: Annotated[str, typer.Option(help="Like gfx942, sm_90 or cpu. It need not be present.")],
-    mb: a.Mb = None,
-    space: a.Space = None,
-    set_: a.Set = None,
+    *,
     asm: Annotated[bool, typer.Option("--asm", help="Print the instructions (PTX on NVIDIA).")] = False,
-    form: a.Form = a.Format.TABLE,
+    form: a.Form = "table",
+    **options: Any,
 ) -> None:
     """Compile a section and print its resource use, with no GPU."""
-    if asm and form is not a.Format.TABLE:
+    if asm and form != "table":
         raise api.InputError("--asm prints instructions and not rows, so it has no use for --format")
-    variants = api.compile(section, arch, assembly=asm, mb=mb, space=space, set=a.settings(set_))
+    variants = api.compile(section, arch, assembly=asm, **options)
     built = [variant for variant in variants if not variant.error]
     if asm:
         print("\n".join(f"// {variant}\n{variant.assembly}" for variant in built), end="")

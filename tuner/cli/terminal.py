@@ -1,8 +1,7 @@
 """Progress and messages, which go to standard error."""
 
-import contextlib
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -54,16 +53,6 @@ class Terminal(Monitor):
             Text.assemble((snapshot.stage, "cyan"), counts, (f"{snapshot.elapsed:.1f} s", "dim")), refresh=True
         )
 
-    def clear(self) -> None:
+    def close(self) -> None:
         if self._live:
             self._live.stop()
-            self._live = None
-
-
-@contextlib.contextmanager
-def terminal(export: Path | None = None) -> Iterator[Terminal]:
-    monitor = Terminal(export)
-    try:
-        yield monitor
-    finally:
-        monitor.clear()
