@@ -11,10 +11,9 @@ from pathlib import Path
 from tuner.backends.replay import Recording
 from tuner.errors import InputError
 from tuner.files import MB, read_text
-from tuner.formats.json_files import MAX_TIME_MS
+from tuner.formats.json_files import MAX_TIME_MS, recorded_value
 from tuner.formats.numerals import decimal_mark, marks_allowed, plain_numeral
 from tuner.records import Config, Measurement, Metric, Status, Value
-from tuner.space.values import parse_value
 from tuner.workloads.kernel.schema import MAX_PARAMETERS
 
 MAX_FILE = 256 * MB
@@ -64,7 +63,8 @@ def read_csv(path: Path) -> Recording:
 
 def _fit(row: list[str], count: int, when: int, may_be_split: bool) -> None:
     """Some tools drop a last cell that is empty, but it may as well be a parameter that is missing."""
-    unclear = len(row) <= when and _may_be_time(row[-1].strip())
+    last = row[-1].strip()
+    unclear = len(row) <= when and (last.lower() in _NO_TIME or marks_allowed(last))
     split = may_be_split and re.search(r"(^|,)\d{1,3},\d{3}\b", ",".join(row))
     if unclear or split or "".join(row[count:]).strip():
         hint = f"; a failure needs an empty cell for {_TIME}" if unclear else ""
@@ -91,25 +91,13 @@ class _Column(dict[str, Value]):
         self._name, self._mark = name, mark
 
     def __missing__(self, cell: str) -> Value:
-        value = self[cell] = _value(cell.strip(), self._name, self._mark)
+        if not cell.strip():
+            raise ValueError(f"{self._name} is empty")
+        value = self[cell] = recorded_value(plain_numeral(cell.strip(), self._mark))
         # Text among numbers is more likely a spreadsheet's error than a value.
         if isinstance(value, str) != isinstance(first := next(iter(self.values())), str):
             raise ValueError(f"{self._name} has both numbers and text: {first!r} and {value!r}")
         return value
-
-
-def _value(cell: str, name: str, mark: str) -> Value:
-    if not cell:
-        raise ValueError(f"{name} is empty")
-    cell = plain_numeral(cell, mark)
-    try:
-        return parse_value(cell)
-    except ValueError:
-        return cell  # Nothing is compiled, so any text will do.
-
-
-def _may_be_time(cell: str) -> bool:
-    return cell.lower() in _NO_TIME or bool(marks_allowed(cell))
 
 
 def _measurement(cell: str, mark: str) -> Measurement:

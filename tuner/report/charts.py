@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from tuner.records import Metric, Trial
+from tuner.records import Metric
 
 Numbers = NDArray[np.float64]
 _DOT_GRID = 240, 100
@@ -57,10 +57,6 @@ class Chart:
     marks: Sequence[Mark]
     labels: dict[str, float] = field(default_factory=dict)
     """The height of each rule, by its name."""
-
-
-def figures(metric: Metric, trials: Sequence[Trial]) -> Numbers:
-    return np.array([metric.figure(trial.measurement.cost) for trial in trials])
 
 
 def figure_axis(metric: Metric, *groups: Numbers) -> ChartAxis:

@@ -42,18 +42,24 @@ def _left_out(record: Record) -> str:
     return f"; {outside:,} lie outside this space and are left out"
 
 
+def references(record: Record) -> dict[str, float]:
+    """The figures that the winner is held against."""
+    header, yardstick, found = record.header, record.progress.yardstick, {}
+    if header.metric is Metric.BANDWIDTH and yardstick:
+        found[f"{'driver' if header.device.is_gpu else 'C library'}'s {yardstick[0]}"] = yardstick[1]
+    if header.metric is Metric.BANDWIDTH and header.device.peak_gbs:
+        found["peak"] = header.device.peak_gbs
+    return found
+
+
 def verdict(record: Record, ranked: Sequence[Trial]) -> str:
     """The winner beside the device's peak and the driver's own copy or fill."""
     header, winner = record.header, ranked[0]
     figure = header.metric.figure(winner.measurement.cost)
     parts = [f"{figure:.6g} ms" if header.metric is Metric.TIME else f"{figure:,.5g} {header.metric}"]
-    if header.metric is Metric.BANDWIDTH and header.device.peak_gbs:
-        parts.append(f"{figure / header.device.peak_gbs:.1%} of the {header.device.peak_gbs:,.0f} GB/s peak")
-    if header.metric is Metric.BANDWIDTH and record.progress.yardstick:
-        kind, rate = record.progress.yardstick
-        parts.append(
-            f"{figure / rate:.3f}x the {'driver' if header.device.is_gpu else 'C library'}'s {kind} ({rate:,.1f} GB/s)"
-        )
+    for name, rate in reversed(references(record).items()):
+        share = f"{figure / rate:.1%} of the {rate:,.0f} GB/s peak"
+        parts.append(share if name == "peak" else f"{figure / rate:.3f}x the {name} ({rate:,.1f} GB/s)")
     if tied := sum(ties(trial, winner) for trial in ranked[1:]):
         parts.append(f"tied with {tied} more")
     return f"{'Winner' if winner.final else 'Best so far'}: trial {winner.number}, {', '.join(parts)}"

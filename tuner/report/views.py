@@ -38,7 +38,7 @@ class View:
 
     @functools.cached_property
     def figures(self) -> charts.Numbers:
-        return charts.figures(self.metric, self.ranked)
+        return np.array([self.metric.figure(trial.measurement.cost) for trial in self.ranked])
 
     @functools.cached_property
     def heading(self) -> list[str]:
@@ -59,13 +59,7 @@ class View:
 
     @property
     def references(self) -> dict[str, float]:
-        """The figures that the winner is held against."""
-        device, yardstick, found = self.record.header.device, self.record.progress.yardstick, {}
-        if self.metric is Metric.BANDWIDTH and yardstick:
-            found[f"{'driver' if device.is_gpu else 'C library'}'s {yardstick[0]}"] = yardstick[1]
-        if self.metric is Metric.BANDWIDTH and device.peak_gbs:
-            found["peak"] = device.peak_gbs
-        return found
+        return summary.references(self.record)
 
     @property
     def median(self) -> float:

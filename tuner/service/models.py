@@ -62,8 +62,6 @@ class Submission(JobBudget):
         for name, most in MAX_SECONDS.items():
             if (options.duration(name) or 0) > most:
                 raise api.InputError(f"on a server, {name} can be at most {most:,} s")
-        if self.devices and (len(set(self.devices)) < len(self.devices) or self.gpus not in (None, len(self.devices))):
-            raise api.InputError("devices must name each GPU once, and as many as gpus if both are given")
         return self
 
     @property

@@ -88,17 +88,9 @@ class Scope:
 
     def __getitem__(self, name: str) -> Any:
         if name not in self._values:
-            self._values[name] = self._definitions[name](self) if self._defines(name) else self._given[name]
+            defined = name in self._definitions and name not in self._given
+            self._values[name] = self._definitions[name](self) if defined else self._given[name]
         return self._values[name]
-
-    def _defines(self, name: str) -> bool:
-        return name in self._definitions and name not in self._given
-
-    def binding(self, name: str, value: Any) -> "Scope":
-        return _Inner(self, {name: value}, None)
-
-    def rows(self, mask: Any) -> "Scope":
-        return _Inner(self, {}, mask)
 
 
 class _Inner(Scope):
@@ -202,7 +194,7 @@ def _branch(test: Any, chosen: Any, other: Any, scope: Scope) -> Any:
         side = chosen if test else other
         return _evaluate(side, scope) if isinstance(side, ast.expr) else side
     parts = [
-        (mask, _evaluate(side, scope.rows(mask)) if isinstance(side, ast.expr) else _take(side, mask))
+        (mask, _evaluate(side, _Inner(scope, {}, mask)) if isinstance(side, ast.expr) else _take(side, mask))
         for side, mask in ((chosen, test.astype(bool)), (other, negate(test)))
         if mask.any()
     ]
@@ -225,7 +217,7 @@ def _loop(loops: list[ast.comprehension], scope: Scope) -> Iterator[Scope]:
     if not isinstance(items, list) or not isinstance(loop.target, ast.Name):
         raise ValueError("a loop needs a list")
     for item in items:
-        inner = scope.binding(loop.target.id, item)
+        inner = _Inner(scope, {loop.target.id: item}, None)
         tests = [_evaluate(test, inner) for test in loop.ifs]
         if any(map(is_column, tests)):
             raise ValueError("a loop's condition cannot use a parameter; make it a constraint")

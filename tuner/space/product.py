@@ -169,12 +169,6 @@ class Product:
         """The constraint that has let the least share through."""
         return min(self._judged, key=lambda step: self._passed[step] / self._judged[step])[0]
 
-    def _allowed(self, points: Points) -> NDArray[np.bool_]:
-        keep = np.asarray(((points >= 0) & (points < [axis.size for axis in self.axes])).all(axis=1))
-        for level in range(len(self.axes)):
-            keep[keep] = self._admits(points[keep, : level + 1])
-        return keep
-
 
 class _Columns(dict[str, Any]):
     """Constants, and the parameters' columns as they are asked for."""

@@ -107,7 +107,10 @@ class Space(Walk):
         if self.points is not None:
             listed, keys = self._sorted_keys, _keys(points)
             return np.asarray(listed[np.searchsorted(listed, keys) % len(listed)] == keys)
-        return self._allowed(points)
+        keep = np.asarray(((points >= 0) & (points < [axis.size for axis in self.axes])).all(axis=1))
+        for level in range(len(self.axes)):
+            keep[keep] = self._admits(points[keep, : level + 1])
+        return keep
 
     def locate(self, configs: Sequence[Config]) -> tuple[Points, NDArray[np.bool_]]:
         """The points of these configs, and which of them the axes and constraints allow."""

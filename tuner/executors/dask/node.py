@@ -71,25 +71,21 @@ def _work(executor: Executor, inbox: queue.SimpleQueue[Any], tell: Callable[[Rep
     results: list[Result] = []
     while True:
         with contextlib.suppress(queue.Empty):
-            taken += _obey(executor, inbox.get(timeout=0 if executor.busy or not told else POLL_SECONDS))
+            message = inbox.get(timeout=0 if executor.busy or not told else POLL_SECONDS)
             while True:
-                taken += _obey(executor, inbox.get_nowait())
+                if message == CANCEL:
+                    executor.cancel()
+                else:
+                    taken += len(message)
+                    for request in message:
+                        executor.submit(request)
+                message = inbox.get_nowait()
         results += executor.poll(_GLANCE_SECONDS if executor.busy and told and told.taken == taken else 0)
         load = Load(taken, executor.busy, executor.demand(adaptive=True), executor.demand(adaptive=False))
         if load != told or time.monotonic() - told_at > (_BATCH_SECONDS if results else _HEARTBEAT_SECONDS):
             slowdowns = {prefix + gpu: slowdown for gpu, slowdown in executor.slowdowns().items()}
             tell(Report(load, [_renamed(result, prefix) for result in results], slowdowns))
             results, told, told_at = [], load, time.monotonic()
-
-
-def _obey(executor: Executor, message: Any) -> int:
-    """Returns how many requests the message held."""
-    if message == CANCEL:
-        executor.cancel()
-        return 0
-    for request in message:
-        executor.submit(request)
-    return len(message)
 
 
 def _renamed(result: Result, prefix: str) -> Result:
