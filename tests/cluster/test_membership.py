@@ -1,6 +1,6 @@
 """What the policies of a cluster decide. They are given nodes that they cannot change."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 
@@ -71,7 +71,7 @@ def test_bad_input_on_a_started_node_ends_the_run(membership):
         list(membership.heard(Node(started=True), InputError("bad reference")))
 
 
-def test_each_node_is_asked_once_for_the_same_configuration():
+def test_each_node_is_asked_for_the_same_configuration_and_again_only_if_it_was_blocked():
     def report(node, request, time_ms):
         result = Result(request, Measurement(Status.OK, [time_ms], gpu=node.name))
         calibration.take(node, Report(IDLE, [result], {node.name: 1}))
@@ -85,6 +85,9 @@ def test_each_node_is_asked_once_for_the_same_configuration():
     asked |= dict(calibration.due(nodes))
     assert [asked[node].config for node in nodes] == [(2,)] * 3
     assert not list(calibration.due(nodes))
+
+    calibration.take(nodes[1], Report(replace(IDLE, blocked=True), [], {"b": 1}))
+    assert list(calibration.due(nodes)) == [(nodes[1], asked[nodes[1]])]
 
     for node, time_ms in zip(nodes, (1.0, 2.0, 4.0), strict=True):
         report(node, asked[node], time_ms)

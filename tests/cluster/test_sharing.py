@@ -10,6 +10,7 @@ from tuner.executors.base import Demand, Request, Result
 from tuner.executors.dask.executor import DaskExecutor
 from tuner.executors.dask.links import Census, Heard, Link
 from tuner.executors.dask.messages import Load, NodeOffer, Report, Start
+from tuner.measure.messages import RequestKind
 from tuner.records import Measurement, Status
 
 PASSED = Measurement(Status.OK, [1.0])
@@ -27,8 +28,8 @@ class PlayedLinks:
         self._events += [Census([node]), Heard(node, pickle.dumps(NodeOffer(replay.device(), 2)))]
         return node
 
-    def report(self, node, *results, **state):
-        load = Load(len(self.sent[node]), True, Demand.ANY, Demand.ANY, **state)
+    def report(self, node, *results, busy=True, blocked=False):
+        load = Load(len(self.sent[node]), busy, Demand.ANY, Demand.ANY, blocked)
         self._events.append(Heard(node, pickle.dumps(Report(load, results, {}))))
 
     def lose(self, node):
@@ -87,3 +88,36 @@ def test_a_request_that_keeps_going_down_with_its_node_is_left_for_a_later_run()
         results, losses = executor.poll(1), losses + 1
     assert [(each.request.config, each.measurement.status) for each in results] == [(("x", 1), Status.RETRY)]
     assert losses == 4
+
+
+def test_a_blocked_nodes_requests_go_to_a_free_node():
+    executor = executor_of(links := PlayedLinks(1), ("x", 1), ("x", 2))
+    links.report(blocked := links.nodes[0], blocked=True)
+    executor.poll(1)
+    assert (executor.busy, executor.demand(adaptive=True)) == (True, Demand.NONE)
+    free = links.join()
+    executor.poll(1), executor.poll(1)
+    assert links.sent[free] == links.sent[blocked]
+    links.report(free, *(Result(request, PASSED) for request in links.sent[free]), busy=False)
+    assert len(executor.poll(1)) == 2
+    assert not executor.busy
+
+
+def test_a_request_may_be_taken_from_blocked_nodes_any_number_of_times():
+    executor = executor_of(links := PlayedLinks(2), ("x", 1))
+    for turn in range(10):
+        links.report(links.nodes[turn % 2], blocked=True)
+        links.report(links.nodes[1 - turn % 2])
+        assert executor.poll(1) == executor.poll(1) == []
+    assert sum(map(len, links.sent.values())) == 11
+
+
+def test_the_finals_leave_a_blocked_node_whole_and_its_late_results_do_not_count():
+    executor, (first, second) = executor_of(links := PlayedLinks(2)), links.nodes
+    done, due = finals = [Request(("x", 1), RequestKind.VISIT, serial) for serial in (1, 2)]
+    executor.submit(done), executor.submit(due), executor.poll(1)
+    links.report(first, Result(done, PASSED), blocked=True)
+    executor.poll(1), executor.poll(1)
+    assert links.sent[second] == finals
+    links.report(first, Result(due, PASSED))
+    assert executor.poll(1) == []

@@ -23,8 +23,10 @@ class Calibration:
         """A node that has not timed the common configuration counts as level with the fastest."""
         self._within: dict[NodeHandle, dict[str, float]] = {}
         self._timings: dict[NodeHandle, Measurement] = {}
-        self._asked: set[NodeHandle] = set()
-        self._gone: set[NodeHandle] = set()
+        self._asked: dict[NodeHandle, bool] = {}
+        """False where the request may have been dropped."""
+        self._away: dict[NodeHandle, bool] = {}
+        """True where the finals cannot run."""
         self._best: Result | None = None
         """The common configuration's. It is fixed once a node has been asked."""
 
@@ -38,8 +40,10 @@ class Calibration:
         return timing.time_ms / self._within[node].get(timing.gpu, 1) if timing else math.inf
 
     def take(self, node: NodeHandle, report: Report) -> None:
-        changed = report.slowdowns != self._within.get(node)
-        self._within[node] = report.slowdowns
+        changed = report.slowdowns != self._within.get(node) or report.load.blocked != self._away.get(node)
+        self._within[node], self._away[node] = report.slowdowns, report.load.blocked
+        if report.load.blocked and node in self._asked:
+            self._asked[node] = node in self._timings
         for result in (each for each in report.results if each.measurement.status is Status.OK):
             if self.owns(result.request):
                 self._timings[node], changed = result.measurement, True
@@ -51,18 +55,18 @@ class Calibration:
     def due(self, nodes: list[NodeHandle]) -> Iterator[tuple[NodeHandle, Request]]:
         """An audit fixes the GPU that a node would hold the finals on, so it must know its fastest by then."""
         for node in nodes if len(self._within) > 1 else ():
-            if self._best and node not in self._asked and len(self._within.get(node, ())) == node.gpus:
-                self._asked.add(node)
+            if self._best and not self._asked.get(node) and len(self._within.get(node, ())) == node.gpus:
+                self._asked[node] = True
                 yield node, Request(self._best.request.config, RequestKind.AUDIT, _SERIAL)
 
     def forget(self, node: NodeHandle) -> None:
         """Its figures stay in the study, but the finals can no longer run there."""
-        self._gone.add(node)
+        self._away[node] = True
         self._compare()
 
     def _compare(self) -> None:
         paces = {node: self.of(node) for node in self._timings}
-        fastest = min([paces[each] for each in paces.keys() - self._gone] or paces.values(), default=1)
+        fastest = min([paces[each] for each in paces if not self._away[each]] or paces.values(), default=1)
         self.slowdowns = {
             gpu: slowdown * paces.get(node, fastest) / fastest
             for node, within in self._within.items()

@@ -76,7 +76,11 @@ class DaskExecutor:
                 node.flush()
         # With no node, there is nothing to be busy with, and the coordinator would spin.
         self._listen(timeout if self._working else POLL_SECONDS)
-        for node, request in self._calibration.due(self._working):
+        for node in self._working:
+            if node.blocked and node.requests and self._free:
+                self._take_back(node, lost=False)
+                node.cancel()
+        for node, request in self._calibration.due(self._free):
             node.give(request)
         self._share_out()
         results, self._results = self._results, []
@@ -101,6 +105,10 @@ class DaskExecutor:
     def _working(self) -> list[NodeHandle]:
         return [node for node in self._nodes.values() if node.load]
 
+    @property
+    def _free(self) -> list[NodeHandle]:
+        return [node for node in self._working if not node.blocked]
+
     def _wait(self, done: Callable[[], object], if_cancelled: Exception) -> None:
         while not done():
             if self._monitor.cancelled.is_set():
@@ -121,7 +129,10 @@ class DaskExecutor:
         node.take(message)
         if isinstance(message, Report):
             self._calibration.take(node, message)
-            self._results += (result for result in message.results if not Calibration.owns(result.request))
+            for result in (each for each in message.results if not Calibration.owns(each.request)):
+                # A node that was blocked may be free again before it hears that the finals have moved.
+                if node is self._finals_node or not result.request.kind.in_finals:
+                    self._results.append(result)
 
     def _apply(self, decisions: Iterable[NodeDecision]) -> None:
         for decision in decisions:
@@ -132,7 +143,7 @@ class DaskExecutor:
                     self._links.send(node.link, hang_up)
                     del self._nodes[node.link]
                     self._calibration.forget(node)
-                    self._take_back(node)
+                    self._take_back(node, lost=True)
                     self._monitor.say(f"node {node.name} {fate}")
                 case Say(message):
                     self._monitor.say(message)
@@ -142,7 +153,7 @@ class DaskExecutor:
             node.give(self._waiting.popleft())
 
     def _place(self, request: Request) -> NodeHandle | None:
-        nodes = self._working
+        nodes = self._free
         if request.kind.in_finals:
             self._finals_node = self._finals_node or min(nodes, key=self._calibration.of, default=None)
             if self._finals_node:
@@ -166,13 +177,13 @@ class DaskExecutor:
         chosen.variants.add(variant)
         return chosen
 
-    def _take_back(self, node: NodeHandle) -> None:
+    def _take_back(self, node: NodeHandle, lost: bool) -> None:
         requests = [request for request in node.requests if not Calibration.owns(request)]
         if node is self._finals_node:  # Times from two GPUs must not meet in the finals, so all of those are withdrawn.
             requests = [*dict.fromkeys([*self._finals, *requests])]
             self._finals_node, self._finals = None, {}
         for request in reversed(requests):
-            self._losses[request] += 1
+            self._losses[request] += lost
             if self._losses[request] < _LOSSES:
                 self._waiting.appendleft(request)
             else:

@@ -69,6 +69,8 @@ class Load:
     busy: bool
     adaptive_demand: Demand
     planned_demand: Demand
+    blocked: bool = False
+    """Whether other processes are using all of its GPUs."""
 
 
 @dataclass(frozen=True, slots=True)

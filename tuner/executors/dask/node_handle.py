@@ -41,12 +41,18 @@ class NodeHandle:
         return self.offer.gpus if self.offer else 0
 
     @property
+    def blocked(self) -> bool:
+        return self.load is not None and self.load.blocked
+
+    @property
     def busy(self) -> bool:
+        if self.blocked:  # Its executor may be waiting to probe a GPU, and nothing else should wait for that.
+            return bool(self.requests)
         return self.load is not None and (self.load.busy or self.load.taken < self._given)
 
     def demand(self, adaptive: bool) -> Demand:
         """That of its executor, which is a round trip old and so is good for only a few requests."""
-        if not self.load:
+        if not self.load or self.blocked:
             return Demand.NONE
         if not adaptive and len(self.requests) < self._work_of(_PLANNED_SECONDS):
             return self.load.planned_demand
