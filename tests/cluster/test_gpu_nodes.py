@@ -6,6 +6,7 @@ import re
 import pytest
 from cluster.loopback import Listener
 from standin import Machine
+from standin.fixtures import wrong_figures
 
 import tuner
 
@@ -53,3 +54,14 @@ def test_paces_are_compared_across_nodes_and_another_model_is_refused(cluster, n
     slowdowns = study.record.progress.slowdowns
     assert sorted(slowdowns.values()) == pytest.approx([1, 1.04], abs=0.005)
     assert {slowdowns[trial.measurement.gpu] for trial in study.record.trials if trial.final} == {1}
+
+
+def test_a_node_whose_gpus_are_in_use_does_not_hold_the_study_up(cluster, node, hold):
+    node("taken", neighbour=4242, activity=99, slow=2)
+    node("free")
+    listener = Listener()
+    hold(lambda: listener.said.count("joins") == 2)
+    study = run(cluster, listener, sampler="grid", set={**SPACE, "BS": [64, 128]})
+
+    assert re.search(r"node taken .* GPU 0 is in use by process 4242", listener.said)
+    assert (study.finished, len(study.ranked), wrong_figures(study)) == (True, 120, [])

@@ -12,10 +12,11 @@ from typing import Any
 
 from tuner.child import Send
 from tuner.errors import TuneError
-from tuner.executors.base import POLL_SECONDS, Executor, Result
+from tuner.executors.base import POLL_SECONDS, Result
 from tuner.executors.dask import Commission
 from tuner.executors.dask.messages import CANCEL, Load, NodeOffer, Report, Start, check_release
 from tuner.executors.local.devices import LocalMachine
+from tuner.executors.local.executor import LocalExecutor
 from tuner.monitor import Monitor
 
 _GLANCE_SECONDS = 0.005
@@ -65,7 +66,7 @@ def _inbox(messages: Iterator[bytes]) -> queue.SimpleQueue[Any]:
     return inbox
 
 
-def _work(executor: Executor, inbox: queue.SimpleQueue[Any], tell: Callable[[Report], None], prefix: str) -> None:
+def _work(executor: LocalExecutor, inbox: queue.SimpleQueue[Any], tell: Callable[[Report], None], prefix: str) -> None:
     """Until the relay ends this process."""
     taken, told, told_at = 0, None, 0.0
     results: list[Result] = []
@@ -81,7 +82,9 @@ def _work(executor: Executor, inbox: queue.SimpleQueue[Any], tell: Callable[[Rep
                         executor.submit(request)
                 message = inbox.get_nowait()
         results += executor.poll(_GLANCE_SECONDS if executor.busy and told and told.taken == taken else 0)
-        load = Load(taken, executor.busy, executor.demand(adaptive=True), executor.demand(adaptive=False))
+        load = Load(
+            taken, executor.busy, executor.demand(adaptive=True), executor.demand(adaptive=False), executor.blocked
+        )
         if load != told or time.monotonic() - told_at > (_BATCH_SECONDS if results else _HEARTBEAT_SECONDS):
             slowdowns = {prefix + gpu: slowdown for gpu, slowdown in executor.slowdowns().items()}
             tell(Report(load, [_renamed(result, prefix) for result in results], slowdowns))

@@ -59,6 +59,11 @@ class LocalExecutor:
         undecided = self._faults.accused and self._drift.candidates
         return bool(self._results or not self._draining or unconfirmed or undecided)
 
+    @property
+    def blocked(self) -> bool:
+        """Whether other processes are using all of its GPUs."""
+        return all(state.in_use for state in self._drift.states.values())
+
     def demand(self, adaptive: bool) -> Demand:
         pool = self._compiles.pool
         on_hand = len(self._ready) + sum(len(worker.queue) for worker in self._workers.values())
