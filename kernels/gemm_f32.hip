@@ -54,7 +54,7 @@ struct Fragment {
 #pragma unroll
             for (int along = 0; along < TN; ++along) {
                 const int j = i % 2 ? TN - 1 - along : along;
-                sums[i][j] += a[i] * b[j];
+                sums[i][j] = tune::multiply_add(a[i], b[j], sums[i][j]);
             }
         }
     }

@@ -1,6 +1,8 @@
 """gemm_f32 is right at any size, its check catches small faults, and it builds for every target."""
 
+import re
 import shutil
+from collections import Counter
 
 import pytest
 from conftest import ROOT
@@ -103,6 +105,14 @@ def test_gfx942_gets_wide_accesses_and_no_matrix_instructions():
     assert "global_load_dwordx4" in variant.assembly
     assert "ds_read_b128" in variant.assembly
     assert "mfma" not in variant.assembly
+    assert Counter(re.findall(r"v_\w*(?:fma|mul|add)\w*_f32", variant.assembly)) == {"v_pk_fma_f32": 8 * 8 * 8 // 2}
+
+
+@pytest.mark.rocm
+def test_gfx942_keeps_global_loads_when_some_threads_have_nothing_to_load():
+    (variant,) = tuner.compile("gemm_f32", "gfx942", assembly=True, set={**FAST, "BM": 64, "BN": 64, "TM": 4, "TN": 4})
+    assert "global_load_dwordx4" in variant.assembly
+    assert "flat_load" not in variant.assembly
 
 
 def test_the_fastest_form_compiles_for_hopper_without_spills():

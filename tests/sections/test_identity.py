@@ -48,7 +48,7 @@ reference = { entry = "k", grid = 1, block = 2, shared = 4, arguments = ["y", { 
     ("name", "digest"),
     [
         ("memcpy_stream", "b714e16b1cb44f9e"),
-        ("gemm_f32", "b8d11ff6e90d8c51"),
+        ("gemm_f32", "bac7ffd713aebc5f"),
         (EXAMPLES / "transpose.toml", "1ac1281546e03fe3"),
         ("p/k.toml", "6ddc23d2bfc2a251"),
     ],

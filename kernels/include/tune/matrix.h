@@ -3,6 +3,15 @@
 
 namespace tune {
 
+// AMD's compiler splits a * b + c to pack the multiplications. NVIDIA's fuses it, and the host's fmaf is a call.
+__device__ __forceinline__ float multiply_add(float a, float b, float c) {
+#if defined(TUNE_HIP)
+    return fmaf(a, b, c);
+#else
+    return c + a * b;
+#endif
+}
+
 // Floats that move in one access. Their address must be a multiple of their size.
 template <int width> struct alignas(4 * width) Floats {
     float value[width];
@@ -37,6 +46,10 @@ public:
     // Past the matrix's edge a tile repeats the last row or piece, which costs nothing in the loop. The caller
     // must discard what it computes from those.
     __device__ TileLoader(const float* matrix, int n, int top, int left) : from(), held() {
+#if defined(TUNE_HIP)
+        // One pointer left null would turn the global loads into flat ones, which are awaited with those from LDS.
+        for (const float*& each : from) each = matrix;
+#endif
         pieces([&](int i, int row, int column) {
             from[i] = matrix + size_t(min(top + row, n - 1)) * n + min(left + column, n - width);
         });
