@@ -49,7 +49,8 @@ def test_default_space_holds_the_bytes_and_exports_near_them(section, device):
     assert (blocks <= tiles).all()
     assert (blocks == tiles).any()
     assert (np.ceil(tiles / blocks) * blocks * tile / 2**18).max() < 1.03 * 440
-    assert set(posed.space.names) == set(posed.section.spec.membench.keys) - {"ENABLE", "VERIFY", "PIXELS_MB"}
+    ours = {"NONTEMP"} if section == "memcpy_persistent" else set()
+    assert set(posed.space.names) == {*posed.section.spec.membench.keys, *ours} - {"ENABLE", "VERIFY", "PIXELS_MB"}
     assert all(axis.size > 1 for axis in posed.space.axes)
 
 
@@ -109,7 +110,7 @@ INTO_GAP = BODY, r"\1 if (FAULT && !blockIdx.x && !threadIdx.x) {}[16 * BS * UNR
 def test_a_planted_fault_is_never_ranked(section, fault, arch):
     values = {"BS": [64], "UNROLL": [2], "GS": [3]}
     values |= {"ROW_PER_THREAD": [1], "PADDING": [28]} if section in PADDED else {}
-    values |= {name: [1] for name in ("NONTEMP", "INNER") if name in membench.section_keys()[section]}
+    values |= {name: [1] for name in ("NONTEMP", "INNER") if name in problem(section).space.names}
     study = tuner.tune(plant(section, *fault), arch=arch, mb=0.0377, set=values, sampler="grid")
     assert [row["FAULT"] for row in study.rows()] == [0]
     assert [(each.status, len(each.trials)) for each in study.failures()] == [(Status.WRONG, 1)]
@@ -164,3 +165,14 @@ def test_a_thread_follows_membenchs_addresses_in_its_order(section, monkeypatch,
     count, *trace = struct.unpack("256Q", bytes((cpu.ctypes.c_char * 2048).in_dll(module.handle, "trace")))
     base = addresses["src" if access == "load" else next(iter(addresses))]
     assert [at - base for at in trace[:count]] == list(membench_order(section, 1, 97, iterations=4, **values))
+
+
+def test_membench_has_no_nontemporal_persistent_copy():
+    values = {"BS": 64, "GS": 2, "UNROLL": 2}
+    study = tuner.tune("memcpy_persistent", arch="cpu", mb=0.25, set={**values, "NONTEMP": 1})
+    assert any("has no NONTEMP" in note for note in study.export("config.json"))
+    assert membench.read(Path("config.json"), None) == {"memcpy_persistent": {**values, "PIXELS_MB": 0.0625}}
+    (run,) = tuner.run("config.json", arch="cpu")
+    assert run.values == {**values, "NONTEMP": 0}
+    with pytest.raises(tuner.InputError, match="NONTEMP is not a parameter"):
+        next(tuner.run(section="memcpy_persistent", arch="cpu", values={"NONTEMP": 1}))

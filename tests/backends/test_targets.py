@@ -75,3 +75,24 @@ def test_ptx_streams_exactly_when_asked_and_copies_asynchronously_where_it_shoul
         for access in ACCESSES[section]:
             found = re.findall(rf"\b{'ld' if access == 'load' else 'st'}\.global(\S*)\.v4", text)
             assert {".cs" in modifiers for modifiers in found} == {bool(nontemporal)}
+
+
+def batches(text):
+    """How many loads are issued between one wait and the next."""
+    return [count for part in text.split("vmcnt") if (count := part.count("global_load"))]
+
+
+@pytest.mark.rocm
+@pytest.mark.parametrize(
+    ("section", "unroll", "expected"),
+    [("memread_stream", 4, [4]), ("memread_stream", 26, [16, 10]), ("memcpy_persistent", 8, [8])],
+)
+def test_gfx942_issues_a_tiles_loads_before_it_waits(section, unroll, expected):
+    for _, text in listings(section, "gfx942", UNROLL=unroll):
+        assert batches(text)[: len(expected)] == expected
+
+
+@pytest.mark.parametrize("arch", [amd("gfx900"), amd("gfx942")])
+def test_the_largest_read_does_not_spill(arch):
+    (variant,) = tuner.compile("memread_stream", arch, set={"BS": 1024, "UNROLL": 32})
+    assert variant.resources["scratch"] == 0

@@ -111,7 +111,7 @@ def test_a_file_that_does_not_parse_is_left_untouched(text, cause):
 @pytest.mark.parametrize(
     ("section", "values", "caveat"),
     [
-        ("memcpy_persistent", {}, "BS times"),
+        ("memcpy_persistent", {"NONTEMP": 0}, "BS times"),
         ("memcpy_stream_swizzled", {"NONTEMP": 1}, "2 bytes of each 16"),
         ("memcpy_stream", {"PIXELS_MB": 512}, "2 GiB"),
         ("memcpy_stream_swizzled", {"NONTEMP": 0}, None),

@@ -77,13 +77,13 @@ def _workloads(
     only = None if section is None or section.lower() == "all" else choose(section, known, "section")
     wanted = membench.read(config, only) if config else {name: {} for name in ([only] if only else known)}
     device, workloads = machine.candidates[0], []
-    defaults, sections = membench.defaults(device.cus), {name: load_section(name) for name in wanted}
+    defaults = membench.defaults(device.cus)
     given = {choose(name, defaults, "parameter"): value for name, value in given.items()}
     for name, value in given.items():
-        if value != defaults[name] and not any(name in each.spec.parameters for each in sections.values()):
-            raise InputError(f"{name} is not a parameter of {' or '.join(sections)}; leave it out")
+        if value != defaults[name] and not any(name in known[each] for each in wanted):
+            raise InputError(f"{name} is not a parameter of {' or '.join(wanted)}; leave it out")
     for name, stored in wanted.items():
-        loaded, values = sections[name], {**defaults, **stored, **given}
+        values = {**defaults, **stored, **given}
         if small := [
             key
             for key in ("BS", "GS", "UNROLL", "INNER", "ROW_PER_THREAD")
@@ -91,6 +91,6 @@ def _workloads(
         ]:
             raise InputError(f"{small[0]} must be a whole number of at least 1, not {values[small[0]]}")
         size = mb if mb is not None else 4 * float(stored.get("PIXELS_MB", membench.DEFAULT_MB / 4))
-        options = SpaceOptions(mb=size, space="membench", set={key: values[key] for key in loaded.spec.parameters})
-        workloads.append(posing(loaded, options)(device))
+        fixed = {key: values[key] for key in defaults if key in known[name]}
+        workloads.append(posing(load_section(name), SpaceOptions(mb=size, space="membench", set=fixed))(device))
     return workloads
