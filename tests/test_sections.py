@@ -110,7 +110,7 @@ INTO_GAP = BODY, r"\1 if (FAULT && !blockIdx.x && !threadIdx.x) {}[16 * BS * UNR
 def test_a_planted_fault_is_never_ranked(section, fault, arch):
     values = {"BS": [64], "UNROLL": [2], "GS": [3]}
     values |= {"ROW_PER_THREAD": [1], "PADDING": [28]} if section in PADDED else {}
-    values |= {name: [1] for name in ("NONTEMP", "INNER") if name in problem(section).space.names}
+    values |= {name: [1] for name in ("NONTEMP", "INNER") if name in membench.section_keys()[section]}
     study = tuner.tune(plant(section, *fault), arch=arch, mb=0.0377, set=values, sampler="grid")
     assert [row["FAULT"] for row in study.rows()] == [0]
     assert [(each.status, len(each.trials)) for each in study.failures()] == [(Status.WRONG, 1)]
@@ -176,3 +176,10 @@ def test_membench_has_no_nontemporal_persistent_copy():
     assert run.values == {**values, "NONTEMP": 0}
     with pytest.raises(tuner.InputError, match="NONTEMP is not a parameter"):
         next(tuner.run(section="memcpy_persistent", arch="cpu", values={"NONTEMP": 1}))
+
+
+def test_a_section_made_from_the_persistent_copy_need_not_know_of_nontemp():
+    text = (KERNELS / "memcpy_persistent.hip").read_text()
+    Path("own.hip").write_text(re.sub(r"#ifndef.*#endif", "", text, flags=re.DOTALL).replace("NONTEMP", "false"))
+    Path("own.toml").write_text('extends = "memcpy_persistent"\nkernel.source = "own.hip"')
+    assert set(problem("own.toml").space.names) == {"BS", "GS", "UNROLL"}

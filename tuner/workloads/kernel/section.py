@@ -133,20 +133,27 @@ def validate(model: type[T], table: Mapping[str, Any], origin: object) -> T:
         raise InputError(f"{origin}: {where}: {cause}" if where else f"{origin}: {cause}") from None
 
 
-def read_table(path: Path, depth: int = 0) -> dict[str, Any]:
-    """A TOML file laid over the one that it extends, with its paths made absolute."""
+def read_table(path: Path, depth: int = 0, has_source: bool = False) -> dict[str, Any]:
+    """A TOML file laid over the one that it extends, with its paths made absolute.
+
+    `has_source` says that a file which extends it gives the kernel's source.
+    """
     try:
         table = lower_keys(tomllib.loads(read_text(path)))
         _anchor_paths(table, path.absolute().parent)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from None
+    if isinstance(own := table.get("with_own_source"), dict):
+        del table["with_own_source"]
+        table = table if has_source else _merge(table, own)
     if "extends" not in table:
         return table
     if depth == _MAX_EXTENDS:
         raise InputError(f"{path}: files extend each other in a circle, or more than {_MAX_EXTENDS} deep")
     base = str(table.pop("extends"))
     base_path = path.parent / base if base.lower().endswith(".toml") else SECTIONS / f"{base}.toml"
-    return _merge(read_table(base_path, depth + 1), table)
+    has_source |= isinstance(kernel := table.get("kernel"), dict) and "source" in kernel
+    return _merge(read_table(base_path, depth + 1, has_source), table)
 
 
 def _merge(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
