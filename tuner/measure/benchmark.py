@@ -29,6 +29,8 @@ class Runner(abc.ABC):
     has_check = True
     checks_timed_runs = True
     """False where a run leaves evidence only when it is `checked`."""
+    slow_at_first = False
+    """True where the first run can include one-off work on the device."""
     turns = 1
     """How many checked runs it takes to trust the configuration."""
     meter: EnergyMeter | None = None
@@ -129,7 +131,7 @@ class Benchmark:
             fault = fault or self._verify(turn, thorough)[1]
         if fault:
             return [], fault
-        if not runner.checks_timed_runs:
+        if runner.slow_at_first or not runner.checks_timed_runs:
             first = self._once()
         # If the host stalled between the events, as it may on a variant's first launch, the time says little.
         doubtful = doubtful or self._timer.host_ms > 0.1 * first

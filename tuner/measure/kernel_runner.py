@@ -40,6 +40,7 @@ class KernelRunner(Runner):
             raise WeakCheck(f"the check would pass wrong kernels: {plan.unfilled_in_check}")
         self.timer = DeviceTimer(harness, plan.cold)
         self._plan, self._device = plan, device
+        self._allocates_scratch = info.backend == "hip"  # Between the events, when a launch needs more than the last.
         self.has_check, self.meter = bool(plan.check), EnergyMeter(info) if plan.energy else None
         # The host runs a block's threads in a second order, and a kernel with a memory may work only once.
         self.turns = 2 if plan.stateful or not info.is_gpu else 1
@@ -56,6 +57,7 @@ class KernelRunner(Runner):
         self.timer.expect(sum(launch.sizes.values()), written)
         self._kernel = self._load(payload)
         self.work, self.checks_timed_runs = launch.work, launch.checked == launch.timed
+        self.slow_at_first = self._allocates_scratch and bool(payload.binary.resources.get("scratch"))
         self._graphs = True
         self._timed: Callable[[Addresses], Enqueue] = functools.partial(self._enqueuer, launch.timed)
 
