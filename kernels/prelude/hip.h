@@ -10,6 +10,8 @@
 #endif
 
 // A wave runs in lockstep, and its 64 lanes would not fit CUDA's 32-bit mask.
+// The first line keeps hip_bf16.h from declaring functions of these names.
+#define HIP_DISABLE_WARP_SYNC_BUILTINS 1
 #define __shfl_sync(mask, ...) __shfl(__VA_ARGS__)
 #define __shfl_down_sync(mask, ...) __shfl_down(__VA_ARGS__)
 #define __shfl_up_sync(mask, ...) __shfl_up(__VA_ARGS__)
