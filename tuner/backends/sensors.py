@@ -2,9 +2,11 @@
 
 import contextlib
 import functools
+import importlib
 import os
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +15,7 @@ from tuner.records import DeviceInfo
 
 _NVML_THROTTLES = {0x04: "power cap", 0x08: "hardware slowdown", 0x20: "heat", 0x40: "heat", 0x80: "power brake"}
 _BUS_ID_LENGTH = len("0000:00:00.0")
+_ABSENT = ("N/A", 0xFFFF)
 _INSTINCT = ("gfx908", "gfx90a", "gfx94", "gfx95")
 
 
@@ -39,7 +42,8 @@ def runs_side_by_side(info: DeviceInfo) -> bool:
 
 def open_sensors(info: DeviceInfo) -> Sensors:
     """They read nothing if the vendor's library is absent."""
-    with contextlib.suppress(ImportError, OSError, KeyError):  # The last is amdsmi's, when it has no library.
+    # amdsmi raises KeyError when it has no library, and AttributeError when it has another release's.
+    with contextlib.suppress(ImportError, OSError, KeyError, AttributeError):
         if info.is_gpu:
             return _nvml(info) if info.backend == "cuda" else _amd_smi(info)
     return Sensors()
@@ -97,23 +101,36 @@ def _nvml(info: DeviceInfo) -> Sensors:
     )
 
 
-def _amd_smi(info: DeviceInfo) -> Sensors:
-    import amdsmi as smi
+def _import_amd_smi() -> Any:
+    """ROCm's own copy comes first, since it is sure to match ROCm's library."""
+    folder = str(Path(os.environ.get("ROCM_PATH") or os.environ.get("ROCM_HOME") or "/opt/rocm", "share", "amd_smi"))
+    sys.path.insert(0, folder)
+    try:
+        return importlib.import_module("amdsmi")
+    finally:
+        sys.path.remove(folder)
 
-    # A reading that the card lacks comes back as the text "N/A".
-    optional = functools.partial(_tolerating, (smi.AmdSmiException, KeyError, TypeError, ValueError))
+
+def _reading(table: Mapping[str, Any], *keys: str) -> float:
+    """The first of these that the card reports. They differ between cards, and between ROCm's releases."""
+    return float(next((table[key] for key in keys if table.get(key, "N/A") not in _ABSENT), "N/A"))
+
+
+def _amd_smi(info: DeviceInfo) -> Sensors:
+    smi = _import_amd_smi()
+
+    # A reading that the card lacks comes back as the text "N/A", or in ROCm 6.0 as a number with every bit set.
+    optional = functools.partial(_tolerating, (smi.AmdSmiException, AttributeError, KeyError, TypeError, ValueError))
     optional(smi.amdsmi_init)()
     if (card := optional(lambda: smi.amdsmi_get_processor_handle_from_bdf(info.uuid[-_BUS_ID_LENGTH:]))()) is None:
         return Sensors()
 
     def joules() -> float:
         count = smi.amdsmi_get_energy_count(card)
-        return float(count["energy_accumulator"]) * float(count["counter_resolution"]) / 1e6
+        return _reading(count, "energy_accumulator", "power") * float(count["counter_resolution"]) / 1e6
 
     def watts() -> float:
-        power = smi.amdsmi_get_power_info(card)  # MI300 has the first of these, and older cards the second.
-        current = power["current_socket_power"]
-        return float(power["average_socket_power"] if current == "N/A" else current)
+        return _reading(smi.amdsmi_get_power_info(card), "current_socket_power", "average_socket_power")
 
     def busy_percent() -> float:
         activity = smi.amdsmi_get_gpu_activity(card)
@@ -129,7 +146,7 @@ def _amd_smi(info: DeviceInfo) -> Sensors:
     return Sensors(
         joules=optional(joules),
         watts=optional(watts),
-        clock_mhz=optional(lambda: float(smi.amdsmi_get_clock_info(card, smi.AmdSmiClkType.GFX)["clk"])),
+        clock_mhz=optional(lambda: _reading(smi.amdsmi_get_clock_info(card, smi.AmdSmiClkType.GFX), "clk", "cur_clk")),
         celsius=optional(lambda: float(smi.amdsmi_get_temp_metric(card, *hotspot))),
         busy_percent=optional(busy_percent),
         processes=optional(processes),

@@ -24,7 +24,7 @@ class EnergyMeter:
         self._sensors = open_sensors(info)
         self._has_counter = bool(self._sensors.joules())
         if not self._has_counter and not self._sensors.watts():
-            library = {"cuda": " through nvidia-ml-py", "hip": " through the amdsmi package"}.get(info.backend, "")
+            library = {"cuda": " through nvidia-ml-py", "hip": " through ROCm's amd-smi-lib"}.get(info.backend, "")
             raise InputError(f"--objective energy needs a sensor, and {info.name} reports no power{library}")
         self._reader = ThreadPoolExecutor(1)
 

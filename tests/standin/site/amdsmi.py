@@ -1,4 +1,4 @@
-"""Answers as AMD SMI's Python package does, for the stand-in machine. Of the sensors it has only the activity."""
+"""Answers as AMD SMI's Python package does, for the stand-in machine."""
 
 import collections
 import enum
@@ -77,8 +77,24 @@ def amdsmi_get_gpu_process_list(handle):
     ]
 
 
-def _unsupported(handle, *_):
+def _release(handle):
+    if release := _setting(handle, "smi_release", 0):
+        return release
     raise AmdSmiLibraryException("AMDSMI_STATUS_NOT_SUPPORTED")
 
 
-amdsmi_get_energy_count = amdsmi_get_power_info = amdsmi_get_clock_info = amdsmi_get_temp_metric = _unsupported
+def amdsmi_get_energy_count(handle):
+    key = "power" if _release(handle) <= 62 else "energy_accumulator"
+    return {key: 10**6, "counter_resolution": 15.3, "timestamp": 0}
+
+
+def amdsmi_get_clock_info(handle, kind):
+    return {"cur_clk" if _release(handle) <= 61 else "clk": 2100, "max_clk": 2100, "min_clk": 500}
+
+
+def amdsmi_get_power_info(handle):
+    return {"current_socket_power": 0xFFFF if _release(handle) <= 60 else "N/A", "average_socket_power": 300}
+
+
+def amdsmi_get_temp_metric(handle, sensor, metric):
+    return _release(handle) and 60
