@@ -22,6 +22,8 @@ from tuner.workloads.kernel.overrides import parameter_name
 
 MAX_VARIANTS = 4096
 _SAMPLE = 2**16
+_TYPICAL_CUS = {"gfx90a": 104, "gfx942": 304, "gfx950": 256, "gfx1100": 96, "sm_80": 108, "sm_90": 132}
+"""Of an MI210, MI300X, MI355X, RX 7900 XTX, A100 and H100."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,8 @@ def compile(section: str | Path | Kernel, arch: str, *, assembly: bool = False, 
 
 def imagined_device(arch: str) -> DeviceInfo:
     """Enough of a device for a space's expressions. What is compiled depends only on the macros."""
+    cus = next((count for family, count in _TYPICAL_CUS.items() if arch.startswith(family)), 64)
     warp = 64 if arch.startswith("gfx9") else 32
     return DeviceInfo(
-        backends.backend_for(arch), arch, arch, cus=64, warp=warp, shared_memory=64 * 1024, last_cache=32 * MB
+        backends.backend_for(arch), arch, arch, cus=cus, warp=warp, shared_memory=64 * 1024, last_cache=32 * MB
     )

@@ -38,7 +38,7 @@ def describe_space(subject: str | Path | Kernel, **options: Any) -> Row:
         spec = with_settings(Spec.model_construct(**dict(read_t1(path))), chosen.set)
         return _describe(path.name, Names(spec, device).space(set(spec.parameters), {}))
     workload = posing(subject, chosen)(device)
-    return _describe(workload.section.name, workload.space)
+    return _describe(workload.section.name, workload.space) | {"CUs": device.cus}
 
 
 def _describe(name: str, space: Space) -> Row:
