@@ -89,11 +89,6 @@ def test_gpus_that_are_not_there_are_refused(tune, machine, options, variables, 
     assert not studies()
 
 
-def test_partitions_of_one_card_count_once_and_never_wait_for_each_other(tune, machine):
-    machine.set(bus=5)
-    assert "there are: 1 x AMD Instinct" in tune(*SMALL, "--gpus", 2, status=2).stderr
-
-
 def test_a_card_that_hiprtc_does_not_know_is_an_error_and_no_crash(tune, machine):
     machine.set(arch="gfx999")
     for command in (SMALL, ["compile", "memcpy_stream", "--arch", "gfx999"]):

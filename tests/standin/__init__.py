@@ -40,6 +40,9 @@ def _build(folder):
     }
     with (folder / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (smi := folder / "share" / "amd_smi").exists():
+            smi.parent.mkdir()
+            smi.symlink_to(HERE / "site")
         for name, command in commands.items():
             if not (library := folder / "lib" / f"lib{name}.so").exists():
                 subprocess.run([*command, "-shared", "-fPIC", "-ldl", "-o", library], check=True)
@@ -58,8 +61,6 @@ class Machine:
         monkeypatch.setenv("ROCM_PATH", str(_build(cache / "rocm")))
         monkeypatch.setenv("XDG_CACHE_HOME", str(cache))
         monkeypatch.setenv("STANDIN_MACHINE", str(folder))
-        monkeypatch.syspath_prepend(HERE / "site")
-        monkeypatch.setenv("PYTHONPATH", str(HERE / "site"), prepend=os.pathsep)
         for name in VISIBILITY:
             monkeypatch.delenv(name, raising=False)
         return cls(folder)
@@ -67,7 +68,9 @@ class Machine:
     def set(self, *cards, **settings):
         """Change these cards, or all. Launches count from 0 on each card, and only those of the tuned kernel count.
 
-        name, arch, memory_mb, bus  what and where the card is
+        name, arch, memory_mb, bus  what and where the card is; those on one bus are partitions of one card
+        memory_mhz                  its memory's clock
+        sticky_error                a fault does not abort, and HIP gives this code for every later call
         broken                      on card 0: the runtime does not start
         slow_from, slow_launches    a spell of launches; by default all
         slow, pause_ms              in that spell, the factor on its times, and the real time that a launch takes
@@ -75,6 +78,7 @@ class Machine:
         fatal_blocks, most_blocks   it faults at a launch of this many blocks, or of more than so many
         company                     its first launch waits until this many cards have one
         free_mb, most_refusals      what another process leaves of its memory, until it has refused so many requests
+        smi_release                 the ROCm release, such as 61, whose keys AMD SMI's readings have; by default none
         neighbour, activity         for AMD SMI: another process's ID, and how busy the shaders look, in percent
         memory_activity             the same for the memory; by default as `activity`
         lag_reads                   the activity is gone after so many readings

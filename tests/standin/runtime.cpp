@@ -1,9 +1,11 @@
 // A libamdhip64.so that runs each kernel's host twin, and times it by a model. It refuses what HIP refuses,
-// with ROCm 6's codes. Where HIP would go on and the GPU would fault, it ends the process, as ROCr does.
+// with ROCm 6's codes. Where HIP would go on and the GPU would fault, it ends the process, as ROCm 6 does, or from
+// then on answers every call with one error, as ROCm 7 does.
 #include <dlfcn.h>
 #include <elf.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstring>
 #include <functional>
 #include <map>
@@ -21,8 +23,10 @@ enum Error {
     success = 0, invalid_value = 1, out_of_memory = 2, not_initialized = 3, invalid_configuration = 9,
     no_device = 100, invalid_device = 101, invalid_image = 200, no_binary_for_gpu = 209, invalid_handle = 400,
     not_found = 500, not_ready = 600, launch_failure = 719, illegal_state = 401, capture_unsupported = 900,
+    context_is_destroyed = 709,
 };
 constexpr size_t lds_bytes = 64 * 1024, untouched_from = 256 << 20;
+constexpr double scratch_ms = 15;
 
 struct Allocation { size_t size; int card; };
 struct Event { int card; double at; bool recorded, awaited; };
@@ -30,7 +34,7 @@ struct Kernel {
     TuneThreads* threads;
     int card;
     bool tuned, skipped;
-    size_t most_threads, lds, argument_bytes;
+    size_t most_threads, lds, argument_bytes, scratch;
     std::vector<size_t> pointers;
 };
 typedef std::vector<std::function<void()>> Graph;
@@ -43,6 +47,8 @@ std::map<const char*, Allocation> allocations;
 std::set<const void*> handles;
 double clocks[card_count];
 const char* pending_fault;
+int sticky_error;
+size_t scratch_allocated;
 
 int card() { return cards.at(current); }
 bool known(int device) { return size_t(device) < cards.size(); }
@@ -57,10 +63,22 @@ bool owned(const void* address, size_t size) {
 }
 
 // A fault shows only once the host waits.
-void synchronize() {
-    if (!pending_fault) return;
+int synchronize() {
+    if (!pending_fault) return success;
+    if ((sticky_error = setting(card(), "sticky_error", 0))) return sticky_error;
     fprintf(stderr, "Memory access fault by GPU node-%d on address 0x7f001000. Reason: %s.\n", card(), pending_fault);
     abort();
+}
+
+// The second word of the kernel's descriptor.
+size_t scratch_of(const char* image, const std::string& symbol) {
+    const auto* header = reinterpret_cast<const Elf64_Ehdr*>(image);
+    const auto* sections = reinterpret_cast<const Elf64_Shdr*>(image + header->e_shoff);
+    const auto* table = std::find_if(sections, sections + header->e_shnum, [](auto& s) { return s.sh_type == SHT_DYNSYM; });
+    const auto* entry = reinterpret_cast<const Elf64_Sym*>(image + table->sh_offset);
+    while (image + sections[table->sh_link].sh_offset + entry->st_name != symbol + ".kd") ++entry;
+    const Elf64_Shdr& home = sections[entry->st_shndx];
+    return reinterpret_cast<const uint32_t*>(image + home.sh_offset + entry->st_value - home.sh_addr)[1];
 }
 
 bool is_named(const std::string& symbol, std::initializer_list<std::string> names) {
@@ -78,6 +96,9 @@ void run(const Kernel& kernel, const char* arguments, const unsigned* shape, siz
         if (!owned(pointer, 0)) pending_fault = "Page not present or supervisor privilege";
         else if (std::prev(allocations.upper_bound(pointer))->second.size >= untouched_from && !kernel.tuned) return;
     }
+    // ROCr stops the queue to allocate scratch, whenever a launch needs more than it has.
+    if (const size_t needed = kernel.scratch * threads * blocks; needed > scratch_allocated)
+        scratch_allocated = needed, clocks[card()] += scratch_ms;
     if (kernel.tuned) {
         record("launches", card());
         const long launch = record(std::to_string(card()) + ".launches", threads, blocks);
@@ -99,38 +120,54 @@ int enqueue(Stream* stream, std::function<void()> work) {
 
 }  // namespace
 
+#define STICKY if (sticky_error) return sticky_error
+
 #pragma GCC visibility push(default)
 extern "C" {
 
-int hipRuntimeGetVersion(int* version) { return *version = 60342134, success; }
+int hipRuntimeGetVersion(int* version) { STICKY; return *version = 60342134, success; }
 
 int hipGetDeviceCount(int* count) {
+    STICKY;
     if (setting(0, "broken", 0)) return not_initialized;
     return (*count = cards.size()) ? success : no_device;
 }
 
-int hipSetDevice(int device) { return known(device) ? (current = device, success) : invalid_device; }
+int hipGetDevice(int* device) { STICKY; return *device = current, success; }
+
+int hipSetDevice(int device) { STICKY; return known(device) ? (current = device, success) : invalid_device; }
 
 int hipGetDevicePropertiesR0600(Properties* properties, int device) {
+    STICKY;
     if (!known(device)) return invalid_device;
     Properties& p = *properties = {};
     snprintf(p.name, sizeof p.name, "AMD Instinct %s", text_setting(cards[device], "name", "Stand-in").c_str());
     snprintf(p.gcnArchName, sizeof p.gcnArchName, "%s:sramecc+:xnack-", arch(cards[device]).c_str());
     p.totalGlobalMem = memory(cards[device]), p.sharedMemPerBlock = lds_bytes, p.l2CacheSize = 4 << 20;
-    p.multiProcessorCount = 2, p.warpSize = 64, p.maxThreadsPerBlock = 1024;
-    p.clockRate = 2100000, p.memoryClockRate = 1300000, p.memoryBusWidth = 8192;  // An MI300X's.
+    // RDNA pairs its CUs into workgroup processors, and HIP counts those.
+    const bool rdna = arch(cards[device]).rfind("gfx1", 0) == 0;
+    const char* pairing = getenv("GPU_ENABLE_WGP_MODE");
+    p.multiProcessorCount = rdna && (!pairing || atoi(pairing)) ? 1 : 2, p.warpSize = rdna ? 32 : 64;
+    p.maxThreadsPerBlock = 1024;
+    p.clockRate = 2100000, p.memoryBusWidth = 8192;  // An MI300X's.
+    p.memoryClockRate = 1000 * setting(cards[device], "memory_mhz", 1300);
     return success;
 }
 
 // Each machine has a PCI domain of its own, so that tests do not wait for each other's locks.
+// The partitions of one card differ in the function.
 int hipDeviceGetPCIBusId(char* text, int length, int device) {
+    STICKY;
     if (!known(device)) return invalid_device;
     const size_t domain = std::hash<std::string>()(file_of("")) >> 32;
     const int bus = setting(cards[device], "bus", cards[device]);
-    return snprintf(text, length, "%04zx:%02x:00.0", domain, bus) < length ? success : invalid_value;
+    int function = 0;
+    for (int other = 0; other < cards[device]; ++other) function += setting(other, "bus", other) == bus;
+    return snprintf(text, length, "%04zx:%02x:00.%x", domain, bus, function) < length ? success : invalid_value;
 }
 
 int hipMalloc(void** address, size_t size) {
+    STICKY;
     *address = nullptr;
     if (!size) return success;
     size_t used = size;
@@ -145,7 +182,8 @@ int hipMalloc(void** address, size_t size) {
 }
 
 int hipFree(char* address) {
-    synchronize();
+    STICKY;
+    if (synchronize()) return sticky_error;
     if (!address) return success;
     if (!allocations.count(address)) return invalid_value;
     munmap(address, allocations[address].size);
@@ -154,27 +192,32 @@ int hipFree(char* address) {
 }
 
 int hipMemcpyHtoD(void* target, const void* source, size_t size) {
-    synchronize();
+    STICKY;
+    if (synchronize()) return sticky_error;
     return owned(target, size) && !owned(source, 1) ? (memcpy(target, source, size), success) : invalid_value;
 }
 
 int hipMemcpyDtoH(void* target, const void* source, size_t size) {
-    synchronize();
+    STICKY;
+    if (synchronize()) return sticky_error;
     return owned(source, size) && !owned(target, 1) ? (memcpy(target, source, size), success) : invalid_value;
 }
 
 int hipMemcpyDtoDAsync(void* target, const void* source, size_t size, Stream* stream) {
+    STICKY;
     if (!owned(target, size) || !owned(source, size)) return invalid_value;
     return enqueue(stream, [=] { clocks[card()] += 0.6 * setting(card(), "scale", 1), memcpy(target, source, size); });
 }
 
 int hipMemsetD32Async(int* address, int word, size_t count, Stream* stream) {
+    STICKY;
     if (!owned(address, 4 * count) || uintptr_t(address) % 4) return invalid_value;
     return enqueue(stream, [=] { clocks[card()] += 0.3 * setting(card(), "scale", 1), std::fill_n(address, count, word); });
 }
 
 // Like HIP, it learns the image's length from the ELF header.
 int hipModuleLoadData(Module** loaded, const char* image) {
+    STICKY;
     const auto* header = reinterpret_cast<const Elf64_Ehdr*>(image);
     if (memcmp(image, ELFMAG, SELFMAG) || header->e_machine != EM_AMDGPU) return invalid_image;
     const char* text = image + header->e_shoff + header->e_shnum * header->e_shentsize;
@@ -194,7 +237,7 @@ int hipModuleLoadData(Module** loaded, const char* image) {
         kernel.pointers.resize(pointers);
         for (size_t& offset : kernel.pointers) lines >> offset;
         kernel.threads = reinterpret_cast<TuneThreads*>(dlsym(module.library, entry.c_str()));
-        kernel.card = card();
+        kernel.card = card(), kernel.scratch = scratch_of(image, symbol);
         kernel.skipped = is_named(symbol, {"flush", "hold"});
         kernel.tuned = !kernel.skipped && !is_named(symbol, {"fill_bits", "poison_guards", "checksum", "replicate"}) &&
                        symbol.find("check_") == symbol.npos && symbol.find("compare_") == symbol.npos;
@@ -204,11 +247,13 @@ int hipModuleLoadData(Module** loaded, const char* image) {
 }
 
 int hipModuleGetFunction(Kernel** kernel, Module* module, const char* symbol) {
+    STICKY;
     if (!handles.count(module)) return invalid_handle;
     return module->kernels.count(symbol) ? (*kernel = &module->kernels[symbol], success) : not_found;
 }
 
 int hipModuleUnload(Module* module) {
+    STICKY;
     if (!handles.erase(module)) return invalid_handle;
     for (const auto& [_, kernel] : module->kernels) handles.erase(&kernel);
     dlclose(module->library);
@@ -217,12 +262,14 @@ int hipModuleUnload(Module* module) {
 }
 
 int hipFuncGetAttribute(int* value, int attribute, const Kernel* kernel) {
+    STICKY;
     if (!handles.count(kernel)) return invalid_handle;
     return attribute > 1 ? invalid_value : (*value = attribute ? kernel->lds : kernel->most_threads, success);
 }
 
 int hipModuleLaunchKernel(const Kernel* kernel, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
                           unsigned bz, unsigned shared, Stream* stream, void** parameters, size_t* extra) {
+    STICKY;
     const size_t threads = size_t(bx) * by * bz;
     if (!handles.count(kernel)) return invalid_handle;
     if (gx > INT32_MAX || gy > 65536 || gz > 65536) return invalid_value;
@@ -238,51 +285,63 @@ int hipModuleLaunchKernel(const Kernel* kernel, unsigned gx, unsigned gy, unsign
 }
 
 int hipStreamCreateWithFlags(Stream** stream, unsigned flags) {
+    STICKY;
     return flags > 1 ? invalid_value : (handles.insert(*stream = new Stream{}), success);
 }
 
 int hipStreamBeginCapture(Stream* stream, int mode) {
+    STICKY;
     if (!stream) return capture_unsupported;
-    if (!handles.count(stream) || mode > 2) return invalid_value;
+    if (!handles.count(stream)) return context_is_destroyed;
+    if (mode < 0 || mode > 2) return invalid_value;
     return stream->capture ? illegal_state : (stream->capture = new Graph, success);
 }
 
 int hipStreamEndCapture(Stream* stream, Graph** graph) {
-    if (!handles.count(stream) || !stream->capture) return illegal_state;
+    STICKY;
+    if (stream && !handles.count(stream)) return context_is_destroyed;
+    if (!stream || !stream->capture) return illegal_state;
     return handles.insert(*graph = stream->capture), stream->capture = nullptr, success;
 }
 
-int hipGraphInstantiateWithFlags(Graph** runnable, const Graph* graph, unsigned long long) {
+int hipGraphInstantiateWithFlags(Graph** runnable, const Graph* graph, unsigned long long flags) {
+    STICKY;
+    if (flags != 0 && flags != 1 && flags != 8) return invalid_value;
     return handles.count(graph) ? (handles.insert(*runnable = new Graph(*graph)), success) : invalid_value;
 }
 
 int hipGraphLaunch(const Graph* graph, Stream* stream) {
+    STICKY;
     if (stream || !handles.count(graph)) return invalid_value;
     for (const auto& work : *graph) work();
     return success;
 }
 
-int hipGraphDestroy(Graph* graph) { return handles.erase(graph) ? (delete graph, success) : invalid_value; }
-int hipGraphExecDestroy(Graph* graph) { return hipGraphDestroy(graph); }
+int hipGraphDestroy(Graph* graph) { STICKY; return handles.erase(graph) ? (delete graph, success) : invalid_value; }
+int hipGraphExecDestroy(Graph* graph) { STICKY; return hipGraphDestroy(graph); }
 
 int hipEventCreateWithFlags(Event** event, unsigned flags) {
+    STICKY;
     constexpr unsigned disable_system_fence = 0x20000000;
     if (flags & ~disable_system_fence) return invalid_value;
     return handles.insert(*event = new Event{card(), 0, false, false}), success;
 }
 
 int hipEventRecord(Event* event, void* stream) {
+    STICKY;
     if (stream || !handles.count(event) || event->card != card()) return invalid_handle;
     clocks[card()] += setting(card(), "event_ms", 0);
     return *event = {card(), clocks[card()], true, false}, success;
 }
 
 int hipEventSynchronize(Event* event) {
+    STICKY;
     if (!handles.count(event)) return invalid_handle;
-    return synchronize(), event->awaited = true, success;
+    return event->awaited = true, synchronize();
 }
 
 int hipEventElapsedTime(float* ms, const Event* start, const Event* stop) {
+    STICKY;
     if (!handles.count(start) || !handles.count(stop) || start->card != stop->card) return invalid_handle;
     if (!start->recorded || !stop->recorded) return invalid_handle;
     return stop->awaited ? (*ms = stop->at - start->at, success) : not_ready;

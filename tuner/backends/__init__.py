@@ -5,6 +5,7 @@ import functools
 import importlib
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
 
@@ -34,13 +35,24 @@ def load(name: str) -> Backend:
     try:
         return cast(Backend, importlib.import_module(f"tuner.backends.{name}"))
     except ImportError as error:
-        remedy = "install tune with its [cuda] extra" if name == "cuda" else "install hip-python"
+        remedy = "install tune with its [cuda] or [cuda12] extra" if name == "cuda" else "install hip-python"
         raise TuneError(f"the {name} backend cannot import {error.name}; {remedy}") from None
 
 
 @functools.cache
 def compiler_for(arch: str) -> Compiler:
     return load(backend_for(arch)).open_compiler(arch)
+
+
+def card_of(device: DeviceInfo) -> str:
+    """Names a card, alike in every container. An AMD card's partitions differ only in the PCI function."""
+    return device.uuid.rpartition("-")[2].partition(".")[0] if device.backend == "hip" else device.uuid
+
+
+def one_for_each_card(devices: Sequence[DeviceInfo]) -> list[DeviceInfo]:
+    """A card's partitions share its memory, so only one of them can time at once."""
+    cards = [*map(card_of, devices)]
+    return [devices[cards.index(card)] for card in dict.fromkeys(cards)]
 
 
 def preload() -> None:

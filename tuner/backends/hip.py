@@ -32,13 +32,15 @@ _DISABLE_SYSTEM_FENCE = 0x20000000
 
 # HIP reports neither the Infinity Cache nor the memory's data rate. The caches are each family's largest.
 _INFINITY_CACHE = {"gfx94": 256 * MB, "gfx95": 256 * MB, "gfx103": 128 * MB, "gfx11": 96 * MB, "gfx12": 64 * MB}
-_TRANSFERS_A_CLOCK = {"gfx900": 2, "gfx906": 2, "gfx908": 2, "gfx90a": 2, "gfx942": 4}
+_TRANSFERS_A_CLOCK = {"gfx900": 2, "gfx906": 2, "gfx908": 2, "gfx90a": 2, "gfx942": 4, "gfx950": 4}
 
 
 def _check(result: tuple[Any, ...]) -> Any:
     error, *values = result
     if error:
-        raise DeviceError(error.name, _STATUSES.get(error.name, Status.FAULT))
+        # After a fault, ROCm 7 answers every call with one error, and it can be one that otherwise means a refusal.
+        recoverable = error.name in _STATUSES and not hip.hipGetDevice()[0]
+        raise DeviceError(error.name, _STATUSES[error.name] if recoverable else Status.FAULT)
     return values[0] if values else None
 
 
@@ -71,6 +73,12 @@ def devices() -> list[DeviceInfo]:
     return [_describe(index) for index in range(count)]
 
 
+def _pairs_cus(arch: str) -> bool:
+    """On RDNA, HIP counts workgroup processors, of two CUs each, unless it is told not to use them."""
+    is_rdna = arch.startswith(("gfx10", "gfx11", "gfx120"))
+    return is_rdna and os.environ.get("GPU_ENABLE_WGP_MODE") not in ("0", "false")
+
+
 def _describe(index: int) -> DeviceInfo:
     card = _check(hip.hipGetDeviceProperties(index))
     arch = card.gcnArchName.partition(":")[0]
@@ -83,7 +91,7 @@ def _describe(index: int) -> DeviceInfo:
         # Not every card has a UUID, but each has a place on the bus.
         uuid=f"{socket.gethostname()}-{_check(hip.hipDeviceGetPCIBusId(64, index))}",
         driver=f"HIP {_version()}",
-        cus=card.multiProcessorCount,
+        cus=card.multiProcessorCount * (2 if _pairs_cus(arch) else 1),
         warp=card.warpSize,
         memory=card.totalGlobalMem,
         shared_memory=card.sharedMemPerBlock,

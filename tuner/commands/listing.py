@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from tuner.backends import one_for_each_card
 from tuner.errors import InputError, TuneError
 from tuner.executors.local.devices import LocalMachine
 from tuner.files import MB
@@ -22,9 +23,9 @@ def sections() -> list[Row]:
 
 
 def devices(arch: str | None = None) -> list[Row]:
-    """This machine's GPUs, or else its host."""
+    """This machine's GPUs, or else its host. Of a card's partitions, it lists the first."""
     with LocalMachine(MachineOptions(arch=arch)) as machine:
-        found = machine.survey()
+        found = one_for_each_card(machine.survey())
     return [
         {
             "device": each.index,

@@ -77,13 +77,13 @@ class LocalMachine:
             if absent := [index for index in self._indices if index not in by_index]:
                 raise InputError(f"there is no device {absent[0]}; there are: {', '.join(map(str, by_index))}")
             found = [by_index[index] for index in self._indices]
-        # A card's partitions can share its identity. They share its memory too, so only one can time at once.
-        found = [device for device in found if device is next(each for each in found if each.uuid == device.uuid)]
-        groups = [[device for device in found if device.model == first.model] for first in found]
+        cards = backends.one_for_each_card(found)
+        groups = [[device for device in cards if device.model == first.model] for first in cards]
         if enough := next((group for group in groups if len(group) >= self._count), None):
             return enough
         present = ", ".join(dict.fromkeys(f"{len(group)} x {group[0].model}" for group in groups))
-        raise InputError(f"{self._count} GPUs of one model were asked for, but there are: {present}")
+        hint = "; a card's partitions share its memory, so they count as one" if len(cards) < len(found) else ""
+        raise InputError(f"{self._count} GPUs of one model were asked for, but there are: {present}{hint}")
 
     def compiler(self) -> str:
         """Start compiling for the devices, and return the compiler's version."""
@@ -159,4 +159,4 @@ class LocalMachine:
 
 
 def _lock(device: DeviceInfo) -> Lock:
-    return Lock(_LOCK_FOLDER / f"tune-{re.sub(r'[^0-9A-Za-z.-]', '_', device.uuid)}.lock")
+    return Lock(_LOCK_FOLDER / f"tune-{re.sub(r'[^0-9A-Za-z.-]', '_', backends.card_of(device))}.lock")
