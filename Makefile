@@ -2,13 +2,14 @@ PYTHON ?= python3
 ARGS ?= memcpy_stream
 SHARED ?= ../shared
 BIN := .venv/bin
-EXTRAS := $(if $(wildcard /dev/nvidiactl),[cuda])
+CUDA := $(if $(shell nvidia-smi 2>/dev/null | grep 'CUDA Version: 12\.'),cuda12,cuda)
+EXTRAS := $(if $(wildcard /dev/nvidiactl),[$(CUDA)])
 
 ifneq ($(wildcard .rocm/lib/libhiprtc.so),)
 export ROCM_PATH ?= $(abspath .rocm)
 endif
 
-.PHONY: tune test test-gpu lint bench soak rocm
+.PHONY: tune test test-gpu lint bench soak rocm compilers
 
 tune: .venv/.installed
 	$(BIN)/tune $(ARGS)
@@ -37,6 +38,15 @@ rocm: .rocm/lib/libhiprtc.so
 .rocm/lib/libhiprtc.so:
 	micromamba create -q -y -p $(abspath .rocm) -c conda-forge hip-runtime-amd=6.3.3
 
+# With hiprtc, the other compilers that the tests try: a clang that knows gfx950, and CUDA 12's NVRTC.
+compilers: rocm .compilers/clang/bin/clang++ .compilers/cuda12/bin/tune
+.compilers/clang/bin/clang++:
+	micromamba create -q -y -p $(abspath .compilers/clang) -c conda-forge clangxx=22 lld=22 rocm-device-libs=6.4.3
+
+.compilers/cuda12/bin/tune: pyproject.toml
+	$(PYTHON) -m venv .compilers/cuda12
+	.compilers/cuda12/bin/pip install -q -e '.[cuda12]'
+
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
@@ -45,5 +55,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -q -e '.[dev]'
+	$(BIN)/pip install -q -e '.[dev,$(CUDA)]'
 	touch $@ .venv/.installed

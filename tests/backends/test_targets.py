@@ -33,7 +33,7 @@ def listings(section, arch, **values):
     return [(variant.macros.get("NONTEMP", 0), variant.assembly) for variant in variants]
 
 
-@pytest.mark.parametrize("arch", [*map(amd, ["gfx900", "gfx90a", "gfx942", "gfx1100"]), "sm_90"])
+@pytest.mark.parametrize("arch", [*map(amd, ["gfx900", "gfx90a", "gfx942", "gfx1100", "gfx1201"]), "sm_90"])
 @pytest.mark.parametrize("section", SECTIONS)
 def test_every_section_compiles(section, arch):
     (variant,) = tuner.compile(section, arch)

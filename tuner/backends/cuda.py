@@ -1,5 +1,6 @@
 """NVIDIA GPUs, through NVRTC and the driver API."""
 
+import ctypes
 import functools
 import re
 import uuid
@@ -20,6 +21,7 @@ _STATUSES = {
     "CUDA_ERROR_INVALID_VALUE": Status.RESOURCE,
     "CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES": Status.RESOURCE,
 }
+_OLDEST_DRIVER = 12
 _LAUNCH_PARAM_END = 0
 _NON_BLOCKING = 1
 _RESOURCES = {"registers": r"Used (\d+) registers", "lds": r"(\d+) bytes smem", "scratch": r"(\d+) bytes stack"}
@@ -32,26 +34,40 @@ def _check(result: tuple[Any, ...]) -> Any:
     return values[0] if values else None
 
 
-def devices() -> list[DeviceInfo]:
+def _driver_version() -> str:
+    """Refuses one that is too old. It asks through ctypes, since the bindings cannot call such a driver."""
+    version = ctypes.c_int()
     try:
-        (error,) = driver.cuInit(0)
-    except RuntimeError:
+        ctypes.CDLL("libcuda.so.1").cuDriverGetVersion(ctypes.byref(version))
+    except OSError:
         raise TuneError("the NVIDIA driver's library, libcuda, cannot be loaded") from None
+    major, needed = version.value // 1000, driver.CUDA_VERSION // 1000
+    name = f"CUDA {major}.{version.value % 1000 // 10}"
+    if major < _OLDEST_DRIVER:
+        raise TuneError(f"the NVIDIA driver is for {name}, and tune needs one for CUDA {_OLDEST_DRIVER} or later")
+    if major < needed:
+        remedy = f"install tune with its [cuda{major}] extra in place of [cuda], or update the driver"
+        raise TuneError(f"the NVIDIA driver is for {name}, and cannot run code from CUDA {needed}; {remedy}")
+    return name
+
+
+def devices() -> list[DeviceInfo]:
+    version = _driver_version()
+    (error,) = driver.cuInit(0)
     if error == driver.CUresult.CUDA_ERROR_NO_DEVICE:
         return []
     if error:
         raise TuneError(f"the NVIDIA driver does not start: {error.name}")
-    return [_describe(index) for index in range(_check(driver.cuDeviceGetCount()))]
+    return [_describe(index, version) for index in range(_check(driver.cuDeviceGetCount()))]
 
 
-def _describe(index: int) -> DeviceInfo:
+def _describe(index: int, version: str) -> DeviceInfo:
     device = _check(driver.cuDeviceGet(index))
 
     def attribute(name: str) -> int:
         key = getattr(driver.CUdevice_attribute, f"CU_DEVICE_ATTRIBUTE_{name}")
         return int(_check(driver.cuDeviceGetAttribute(key, device)))
 
-    version = _check(driver.cuDriverGetVersion())
     memory_khz, bus_bits = attribute("MEMORY_CLOCK_RATE"), attribute("GLOBAL_MEMORY_BUS_WIDTH")
     return DeviceInfo(
         backend="cuda",
@@ -59,7 +75,7 @@ def _describe(index: int) -> DeviceInfo:
         arch=f"sm_{attribute('COMPUTE_CAPABILITY_MAJOR')}{attribute('COMPUTE_CAPABILITY_MINOR')}",
         index=index,
         uuid=f"GPU-{uuid.UUID(bytes=bytes(_check(driver.cuDeviceGetUuid(device)).bytes))}",
-        driver=f"CUDA {version // 1000}.{version % 1000 // 10}",
+        driver=version,
         cus=attribute("MULTIPROCESSOR_COUNT"),
         warp=attribute("WARP_SIZE"),
         memory=_check(driver.cuDeviceTotalMem(device)),
