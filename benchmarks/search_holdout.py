@@ -15,6 +15,8 @@ import numpy as np
 from landscapes import Times, recorded, space_of
 from search_quality import run
 
+from tuner.search.round import Effort
+
 FIRST_SEED = 100
 """The figures that search_quality.py reports come from lower seeds."""
 
@@ -33,7 +35,7 @@ ALTERNATIVES: dict[str, dict[str, object]] = {
     "only pairs": {"features._GROUPS": {2: 2.0}},
     "no magnitudes": {"features._MAGNITUDE": 1e-6},
     "more identity": {"features._IDENTITY": 0.2},
-    "longer rounds": {"model._SHORTEST_ROUND": 10},
+    "longer rounds": {"model._THOROUGH": Effort(shortest=10)},
     "no powers of two": {"features._POWER_OF_TWO": 1e-6, "features._ALIGNMENT": 1e-6},
 }
 

@@ -1,5 +1,6 @@
 import csv
 import math
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -103,14 +104,43 @@ def test_adding_pending_points_matches_a_fresh_posterior_and_moves_no_mean():
     points, pool = np.split(space.sample(rng, 100), [60])
     kernel, known = Covariance(Features(space.axes)), rng.normal(size=60)
     grown = Posterior(kernel, points, pool, 2)
-    mean, deviation = grown.predict(known)
+    grown.learn(known)
+    mean, deviation = grown.predict()
+    grown.narrow(kept := np.array([0, 1, 30, 7]))
     grown.add(0)
     grown.add(1)
-    scores = np.append(known, [np.nan, np.nan])
-    fresh = Posterior(kernel, np.concatenate([points, pool[:2]]), pool, 0)
-    np.testing.assert_allclose(grown.predict(scores), fresh.predict(scores), atol=0.02)
-    np.testing.assert_allclose(grown.predict(scores)[0], mean, atol=0.02)
-    assert np.all(grown.predict(scores)[1][:2] < deviation[:2] / 2)
+    fresh = Posterior(kernel, np.concatenate([points, pool[:2]]), pool[kept], 0)
+    fresh.learn(scores := np.append(known, [np.nan, np.nan]))
+    np.testing.assert_allclose(grown.predict(), fresh.predict(), atol=0.02)
+    grown.learn(scores)
+    np.testing.assert_allclose(grown.predict(), fresh.predict(), atol=0.02)
+    np.testing.assert_allclose(grown.predict()[0], mean[kept], atol=0.02)
+    assert np.all(grown.predict()[1][:2] < deviation[:2] / 2)
+
+
+def in_flight(search, count, trials, compiling=False):
+    asked = [search.ask() for _ in range(count)]
+    for oldest in range(trials):
+        search.tell(asked[oldest], bowl(asked[oldest]))
+        asked.append((compiling and search.ask(compiling=True)) or search.ask())
+    return asked
+
+
+@pytest.mark.parametrize("count", [8, 64])
+def test_with_many_in_flight_it_finds_the_optimum_and_a_seed_decides_the_order(count):
+    first, again = (in_flight(Search(space_of(), "auto", 0), count, 250) for _ in range(2))
+    assert first == again
+    assert len(set(first)) == len(first)
+    assert min(map(bowl, first)) == 1
+
+
+def test_it_fits_less_often_with_many_in_flight_unless_it_waits_for_compiles():
+    def fits(compiling):
+        with mock.patch.object(Covariance, "fit", autospec=True, side_effect=Covariance.fit) as fit:
+            in_flight(Search(space_of(), "auto", 0), 8, 150, compiling)
+        return fit.call_count
+
+    assert fits(compiling=False) < 0.6 * fits(compiling=True)
 
 
 @pytest.mark.shared

@@ -4,6 +4,7 @@ That kernel mixes all length scales, so broad trends reach far while neighbours 
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tuner.search.features import Doubles, Features, Floats
 from tuner.space.product import Points
@@ -114,6 +115,12 @@ class Posterior:
     def full(self) -> bool:
         return self._count == len(self._whitener)
 
+    def narrow(self, kept: NDArray[np.intp]) -> None:
+        """Forget all the other candidates."""
+        self._pool_left, self._pool_right = self._pool_left[kept], self._pool_right.take(kept, axis=1)
+        self._whitened, self._unexplained = self._whitened.take(kept, axis=1), self._unexplained[kept]
+        self._mean: Floats = self._mean[kept]
+
     def add(self, candidate: int) -> None:
         """Count a candidate among the points. Uncertainty falls around it before its score is known."""
         count = self._count
@@ -126,8 +133,8 @@ class Posterior:
         self._unexplained -= self._whitened[count] ** 2
         self._count += 1
 
-    def predict(self, scores: Doubles) -> tuple[Floats, Floats]:
-        """Each candidate's mean and deviation, given the points' scores, with NaN for those still to come."""
+    def learn(self, scores: Doubles) -> None:
+        """Take the points' scores, with NaN for those still to come."""
         whitener, pending = self._whitener[: self._count, : self._count], np.isnan(scores)
         # Trials gather where it is good, so their mean is hopeful about the unknown, which keeps it in view.
         prior = np.float32(scores[~pending].mean())
@@ -136,6 +143,9 @@ class Posterior:
             # A pending point scores what the others predict, so that it moves no mean.
             free = whitener[:, pending].astype(float)
             residual -= free @ np.linalg.solve(free.T @ free, free.T @ residual)
-        variance = (residual @ residual + np.float32(1e-6)) / np.float32((~pending).sum())
-        mean = prior + residual @ self._whitened[: self._count]
-        return mean, np.sqrt(variance * np.maximum(self._unexplained, np.float32(1e-6)))
+        self._variance = (residual @ residual + np.float32(1e-6)) / np.float32((~pending).sum())
+        self._mean = prior + residual @ self._whitened[: self._count]
+
+    def predict(self) -> tuple[Floats, Floats]:
+        """Each candidate's mean and deviation."""
+        return self._mean, np.sqrt(self._variance * np.maximum(self._unexplained, np.float32(1e-6)))

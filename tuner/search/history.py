@@ -26,9 +26,8 @@ def scores(costs: Doubles) -> Doubles:
     """
     ordered = np.sort(costs[~np.isnan(costs)])
     ranks = (ordered.searchsorted(costs, "left") + ordered.searchsorted(costs, "right")) / (2 * len(ordered))
-    speeds = 1 / np.maximum(costs, 1e-30)
-    spread = np.nanstd(speeds) + 1e-6 * np.nanmax(speeds) or 1
-    by_speed = (speeds - np.nanmean(speeds)) / spread
+    speeds, known = 1 / np.maximum(costs, 1e-30), 1 / np.maximum(ordered, 1e-30)
+    by_speed = (speeds - known.mean()) / (known.std() + 1e-6 * known[0] or 1)
     return np.asarray((1 - _SPEED_SHARE) * np.interp(ranks, _LEVELS, _RANK_SCORES) + _SPEED_SHARE * by_speed)
 
 

@@ -5,13 +5,13 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
 from tuner.search.candidates import Candidates
 from tuner.search.features import Features
-from tuner.search.gaussian_process import Covariance, Posterior
+from tuner.search.gaussian_process import Covariance
 from tuner.search.history import Frontier, History, scores
+from tuner.search.round import POOL, Effort, Round
 from tuner.search.sampler import Point, RandomSampler
 from tuner.search.stopping import Patience
 from tuner.space.product import Points
@@ -19,12 +19,20 @@ from tuner.space.space import Space
 
 _OPENING = 12
 """Points are random until this many results are in."""
-_SHORTEST_ROUND, _LONGEST_ROUND = 4, 24
-_RESULTS_A_PROPOSAL = 12
-"""A round has one proposal for so many results: each result tells less, and a renewal costs more, as they add up."""
-_POOL = 2560
-_MAX_MODELLED = 256
-_MAX_FITTED = 160
+_THOROUGH = Effort()
+_QUICK = Effort(
+    modelled=192,
+    fitted=112,
+    early_steps=5,
+    late_steps=2,
+    shortlist=384,
+    shortest=16,
+    longest=64,
+    results_a_proposal=4,
+    batch=6,
+)
+_MANY = 6
+"""Once this many trials have been in flight together, a thorough sampler could keep the GPUs waiting."""
 _MAX_PENDING = 64
 _BOLDNESS = (2.0, 3.0, 4.0, 5.0)
 """Proposals take turns to hope for this many deviations above the mean."""
@@ -46,37 +54,6 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-class _Round:
-    """A pool of candidates, and the model's view of it as proposals are made and results come in."""
-
-    def __init__(self, kernel: Covariance, history: History, rows: list[int], pool: Points, length: int) -> None:
-        self.pool = pool
-        self.open = np.ones(len(pool), bool)
-        self._history, self._rows = history, rows
-        self._posterior = Posterior(kernel, history.points[rows], pool, min(length, len(pool)))
-        self.predict()
-
-    @property
-    def over(self) -> bool:
-        return self._posterior.full
-
-    def predict(self) -> None:
-        known = scores(self._history.costs[self._rows])
-        self.best = np.nanmax(known)
-        self._mean, self._deviation = self._posterior.predict(known)
-
-    def hope(self, boldness: float) -> NDArray[np.floating]:
-        return self._mean + boldness * self._deviation
-
-    def take(self, allowed: NDArray[np.bool_], boldness: float) -> Point:
-        """The best allowed candidate, which must become the history's next row."""
-        candidate = int(np.where(allowed, self.hope(boldness), -np.inf).argmax())
-        self.open[candidate] = False
-        self._posterior.add(candidate)
-        self._rows.append(len(self._history))
-        return tuple(self.pool[candidate].tolist())
-
-
 class ModelSampler(RandomSampler):
     adaptive = True
 
@@ -86,8 +63,9 @@ class ModelSampler(RandomSampler):
         self._kernel = Covariance(Features(space.axes))
         self._history = History(len(space.axes))
         self._patience = Patience(space)
-        self._round: _Round | None = None
+        self._round: Round | None = None
         self._observed = 0
+        self._many_in_flight = self._awaited_compiles = False
         self._built: set[int] = set()
         """The variants that have run."""
         self._fillers: set[Point] = set()
@@ -97,6 +75,8 @@ class ModelSampler(RandomSampler):
         self._scouts_left = 0
 
     def propose(self, compiling: bool) -> Point | None:
+        self._many_in_flight |= len(self._history) - self._observed >= _MANY
+        self._awaited_compiles |= compiling
         if self._observed < _OPENING or len(self._history) == self.space.size:
             point = None if compiling else super().propose(compiling)
         elif compiling and (self._nothing_to_fill or not self._fillers_left):
@@ -143,6 +123,8 @@ class ModelSampler(RandomSampler):
         cost = math.inf if cost is None or math.isnan(cost) else cost
         earlier, costs[row] = costs[row], cost
         self._nothing_to_fill = False
+        if self._round:
+            self._round.news += 1
         if math.isnan(earlier):
             self._observed += 1
             # Fillers come from few variants, so their lack of progress says less about the space.
@@ -189,29 +171,31 @@ class ModelSampler(RandomSampler):
         self._fillers_left -= 1
         return point
 
-    def _current_round(self) -> _Round:
+    def _current_round(self) -> Round:
         if self._round and not self._round.over:
             self._round.predict()
             return self._round
-        history = self._history
-        fitted = history.digest(_MAX_FITTED, self.rng)
-        # Early results move the weights most, and a step costs least then.
-        steps = 8 if len(fitted) < _MAX_FITTED // 2 or not self._round else 3
+        # Fillers and scouts are seldom on a shortlist, and while compiles hold a search up there is time to spare.
+        hurried = self._many_in_flight and not self._awaited_compiles and not self._scouts_left
+        history, effort, self._awaited_compiles = self._history, _QUICK if hurried else _THOROUGH, False
+        fitted = history.digest(effort.fitted, self.rng)
+        steps = effort.early_steps if len(fitted) < effort.fitted // 2 or not self._round else effort.late_steps
         self._kernel.fit(history.points[fitted], scores(history.costs[fitted]), steps)
         pending = history.pending()[-_MAX_PENDING:]
-        rows = [*history.digest(_MAX_MODELLED, self.rng), *pending]
-        length = min(max(self._observed // _RESULTS_A_PROPOSAL, len(pending), _SHORTEST_ROUND), _LONGEST_ROUND)
-        self._round = _Round(self._kernel, history, rows, self._next_pool(history.points[fitted], length), length)
+        rows = [*history.digest(effort.modelled, self.rng).tolist(), *pending.tolist()]
+        length = effort.length(self._observed, len(pending))
+        pool = self._next_pool(history.points[fitted], length)
+        self._round = Round(self._kernel, history, rows, pool, length, effort)
         return self._round
 
     def _next_pool(self, ranked: Points, proposals: int) -> Points:
         """The last pool's most hopeful, the surroundings of the leaders, and fresh points from anywhere."""
         last, candidates = self._round, self._candidates
         sources = [
-            last.pool[np.argsort(-last.hope(2))[: _POOL // 8]] if last else ranked[:0],
-            candidates.siblings(ranked[:64], _POOL // 8),
-            candidates.neighbours(ranked[:8], _POOL // 3),
-            candidates.mutants(ranked[:24], _POOL // 3),
-            candidates.scattered(_POOL * 3 // 4, proposals),
+            last.pool[np.argsort(-last.hope(2))[: POOL // 8]] if last else ranked[:0],
+            candidates.siblings(ranked[:64], POOL // 8),
+            candidates.neighbours(ranked[:8], POOL // 3),
+            candidates.mutants(ranked[:24], POOL // 3),
+            candidates.scattered(POOL * 3 // 4, proposals),
         ]
-        return candidates.untried(np.concatenate(sources))[:_POOL]
+        return candidates.untried(np.concatenate(sources))[:POOL]

@@ -18,7 +18,7 @@ from tuner.space.space import Space
 from tuner.study.finals import run_finals
 from tuner.study.trial_log import TrialLog
 
-_ASKS_A_ROUND = 4
+_ASKS_A_ROUND = 8
 """Results are collected, and the GPUs fed, at least this often."""
 _ALIKE = 6
 """After this many like failures and no success, as many configurations from all over the space must fail too."""
