@@ -19,6 +19,7 @@ def main(spaces):
     gpu, nvidia = arch != "cpu", arch.startswith("sm_")
     benchmarks = [
         (True, "", "host.py", spaces),
+        (True, "", "eight_workers.py", spaces),
         (True, "", "search_quality.py", spaces),
         (True, "", "search_quality.py", spaces, "--in-flight", "8", "--after", "130", "260"),
         (True, "", "search_quality.py", Path(__file__).resolve().with_name("spaces")),
