@@ -120,6 +120,11 @@ def test_other_objects_are_refused(wrong):
         replay(wrong)
 
 
+def test_one_instance_cannot_serve_every_section():
+    with pytest.raises(tuner.InputError, match="serves one space"):
+        tuner.tune_all(sampler=Recorder())
+
+
 def test_formulas_show_their_values_and_one_without_a_choice_is_not_asked_for():
     axes = [
         Axis("a", 4, (0, 1, 2, 4)),

@@ -7,7 +7,7 @@ from typing import Any
 
 from tuner.commands.sections import posing
 from tuner.commands.tune import search_here
-from tuner.errors import TuneError, choose
+from tuner.errors import InputError, TuneError, choose
 from tuner.executors.local.devices import LocalMachine
 from tuner.formats.exports import check_config
 from tuner.monitor import Monitor, monitor_or_default
@@ -63,6 +63,8 @@ def tune_all(*, monitor: Monitor | None = None, **options: Any) -> Summary:
     One section's failure does not stop the others. Ctrl-C raises `Interrupted`, once all has been saved.
     """
     chosen, monitor = TuneAllOptions.of(options, "tune_all"), monitor_or_default(monitor)
+    if not isinstance(chosen.sampler, str):
+        raise InputError("an Optuna sampler serves one space, so tune_all takes only a sampler's name")
     studies, failures = {}, {}
     with LocalMachine(chosen) as machine:
         machine.pool.grow(machine.pool.size)
