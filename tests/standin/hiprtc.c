@@ -44,12 +44,15 @@ static int append_twin(void* program, int file, int count, const char** options)
     const char* symbol;
     for (size_t index = 0; index < entry_count; ++index)
         if (!hiprtcGetLoweredName(program, entries[index], &symbol)) fprintf(twin, "%s ", symbol);
-    for (int index = 0; index < count; ++index) fprintf(twin, "%c%s", 0, options[index]);
+    for (int index = 0; index < count; ++index)
+        if (!strcmp(options[index], "-include-pch")) ++index;
+        else fprintf(twin, "%c%s", 0, options[index]);
     return pclose(twin);
 }
 
 int hiprtcCompileProgram(void* program, int count, const char** options) {
     int error = REAL(hiprtcCompileProgram)(program, count, options);
+    if (!entry_count) return error;  // A precompiled header.
     if (error || (error = REAL(hiprtcGetCodeSize)(program, &code_size))) return error;
     if ((error = REAL(hiprtcGetCode)(program, code = realloc(code, code_size)))) return error;
 

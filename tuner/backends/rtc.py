@@ -9,6 +9,8 @@ _LIBRARY_HEADERS = KERNELS / "prelude" / "rtc"
 
 
 class RuntimeCompiler:
+    version: str
+
     def __init__(self, bindings: Any, prefix: str) -> None:
         self._bindings, self._prefix = bindings, prefix
 

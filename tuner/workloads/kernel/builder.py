@@ -7,13 +7,16 @@ import hashlib
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 from tuner import backends
 from tuner.backends.base import MISMATCH, Binary, CompileError, Unit
+from tuner.backends.rtc import RuntimeCompiler
 from tuner.compile.cache import Cache
+from tuner.compile.precompiled import PrecompiledHeader
 from tuner.errors import InputError, TuneError
 from tuner.files import KERNELS
 from tuner.measure.dtypes import TYPES
@@ -53,6 +56,7 @@ class Builder:
         self._root = Path(tempfile.gettempdir())
         self._sources: dict[tuple[str, ...], Source] = {}
         self._unpacked: dict[tuple[str, frozenset[tuple[str, bool]]], tuple[Path, str]] = {}
+        self._header = functools.cache(functools.partial(PrecompiledHeader, cast(RuntimeCompiler, self.compiler)))
         prelude = sorted(path for path in _PRELUDE.rglob("*") if path.is_file())
         self._prelude = hashlib.sha256(b"".join(path.read_bytes() for path in prelude)).hexdigest()
 
@@ -73,7 +77,7 @@ class Builder:
         with self._reading() as (asking, read):
             unit = Unit(text.replace(_FOLDER, str(folder)), program.entries, [*options, *asking])
             try:
-                product = self.compiler.assembly(unit) if build.assembly else self.compiler.compile(unit)
+                product = self._compile(unit, flags, build.assembly)
             except CompileError as error:
                 raise type(error)(_tidy(str(error), folder)) from None
             finally:
@@ -83,6 +87,10 @@ class Builder:
                 key, product, [path for path in read if not path.startswith((f"{folder}/", f"{_PRELUDE}/"))]
             )
         return product
+
+    def _compile(self, unit: Unit, flags: Sequence[str], assembly: bool) -> Binary | str:
+        action: Callable[[Unit], Binary | str] = self.compiler.assembly if assembly else self.compiler.compile
+        return self._header(tuple(flags)).compile(action, unit) if self._backend == "hip" else action(unit)
 
     @contextlib.contextmanager
     def _reading(self) -> Iterator[tuple[list[str], list[str]]]:
