@@ -45,7 +45,7 @@ static int append_twin(void* program, int file, int count, const char** options)
     for (size_t index = 0; index < entry_count; ++index)
         if (!hiprtcGetLoweredName(program, entries[index], &symbol)) fprintf(twin, "%s ", symbol);
     for (int index = 0; index < count; ++index)
-        if (!strcmp(options[index], "-include-pch")) ++index;
+        if (!strcmp(options[index], "-include-pch") || !strcmp(options[index], "-Xclang")) ++index;  // Not for g++.
         else fprintf(twin, "%c%s", 0, options[index]);
     return pclose(twin);
 }

@@ -96,8 +96,11 @@ class Builder:
     def _reading(self) -> Iterator[tuple[list[str], list[str]]]:
         """The flags that ask the compiler which files it reads, and afterwards their paths. NVRTC cannot say."""
         rule, read = self._root / f"read-{os.getpid()}.d", list[str]()
+        # Given -MD, a recent clang writes nothing for HIP device code, so its front end is asked directly.
+        direct = ["-dependency-file", str(rule), "-MT", "unit", "-sys-header-deps"]
+        asking = {"cpu": ["-MD", "-MF", str(rule)], "hip": [flag for word in direct for flag in ("-Xclang", word)]}
         try:
-            yield [] if self._backend == "cuda" else ["-MD", "-MF", str(rule)], read
+            yield asking.get(self._backend, []), read
             with contextlib.suppress(FileNotFoundError):
                 words = re.findall(r"(?:\\.|[^\s\\])+", os.fsdecode(rule.read_bytes()).partition(": ")[2])
                 read += [re.sub(r"\\(.)|\$(\$)", r"\1\2", word) for word in words]
