@@ -2,6 +2,9 @@
 // It is C, since the system's C++ library can be too old for ROCm's.
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <elf.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,13 +37,13 @@ int hiprtcAddNameExpression(void* program, const char* entry) {
 int hiprtcGetCodeSize(void* program, size_t* size) { return *size = code_size, 0; }
 int hiprtcGetCode(void* program, char* target) { return memcpy(target, code, code_size), 0; }
 
-// twin.py is sent the text, the entries' symbols and the options, and appends to the code object's file.
-static int append_twin(void* program, int file, int count, const char** options) {
+// twin.py is sent where to keep a copy, the text, the symbols and the options. It overwrites the code object.
+static int make_twin(void* program, int file, const char* kept, int count, const char** options) {
     char* command;
     if (asprintf(&command, "%s /dev/fd/%d", TWIN_COMMAND, file) < 0) return -1;
     FILE* twin = popen(command, "w");
     free(command);
-    fprintf(twin, "%s%c", text, 0);
+    fprintf(twin, "%s%c%s%c", kept, 0, text, 0);
     const char* symbol;
     for (size_t index = 0; index < entry_count; ++index)
         if (!hiprtcGetLoweredName(program, entries[index], &symbol)) fprintf(twin, "%s ", symbol);
@@ -50,16 +53,39 @@ static int append_twin(void* program, int file, int count, const char** options)
     return pclose(twin);
 }
 
+// With STANDIN_TWINS, a benchmark keeps twins in that folder, by the instructions, constants and notes they stand for.
+static void name_kept_twin(char path[PATH_MAX]) {
+    const Elf64_Ehdr* elf = (const Elf64_Ehdr*)code;
+    const Elf64_Shdr* sections = (const Elf64_Shdr*)(code + elf->e_shoff);
+    uint64_t hash = 0xcbf29ce484222325;
+    for (const Elf64_Shdr* section = sections; section < sections + elf->e_shnum; ++section) {
+        const char* name = code + sections[elf->e_shstrndx].sh_offset + section->sh_name;
+        if (strcmp(name, ".text") && strcmp(name, ".rodata") && strcmp(name, ".note")) continue;
+        for (size_t at = 0; at < section->sh_size; ++at) hash = (hash ^ code[section->sh_offset + at]) * 0x100000001b3;
+    }
+    snprintf(path, PATH_MAX, "%s/%016lx", getenv("STANDIN_TWINS"), hash);
+}
+
+static int append_file(int file) {
+    const off_t size = lseek(file, 0, SEEK_END);
+    code = realloc(code, code_size + size);
+    const int failed = pread(file, code + code_size, size, 0) != size;
+    code_size += size;
+    return close(file) || failed;
+}
+
 int hiprtcCompileProgram(void* program, int count, const char** options) {
     int error = REAL(hiprtcCompileProgram)(program, count, options);
     if (!entry_count) return error;  // A precompiled header.
     if (error || (error = REAL(hiprtcGetCodeSize)(program, &code_size))) return error;
     if ((error = REAL(hiprtcGetCode)(program, code = realloc(code, code_size)))) return error;
 
-    const int file = memfd_create("code", 0);
-    int failed = write(file, code, code_size) != (ssize_t)code_size || append_twin(program, file, count, options);
-    code_size = lseek(file, 0, SEEK_END);
-    failed |= pread(file, code = realloc(code, code_size), code_size, 0) != (ssize_t)code_size;
-    close(file);
-    return failed ? internal_error : 0;
+    char kept[PATH_MAX] = "";
+    if (getenv("STANDIN_TWINS")) name_kept_twin(kept);
+    int file = open(kept, O_RDONLY);
+    if (file >= 0) return append_file(file) ? internal_error : 0;
+
+    file = memfd_create("code", 0);
+    int failed = write(file, code, code_size) != (ssize_t)code_size || make_twin(program, file, kept, count, options);
+    return append_file(file) || failed ? internal_error : 0;
 }

@@ -1,9 +1,10 @@
-"""Appends to a code object what the stand-in runs in its place. hiprtc.c calls this, and runtime.cpp reads it.
+"""Makes what the stand-in runs in a code object's place. hiprtc.c calls this, and runtime.cpp reads it.
 
 First come lines of text: the sizes, then a line for each kernel. The host's shared library follows.
 """
 
 import io
+import os
 import re
 import subprocess
 import sys
@@ -41,7 +42,7 @@ def host_library(text, options):
 
 
 def main(path):
-    text, symbols, *options = sys.stdin.read().split("\0")
+    kept, text, symbols, *options = sys.stdin.read().split("\0")
     image = path.read_bytes()
     notes = ELFFile(io.BytesIO(image)).get_section_by_name(".note").iter_notes()
     metadata = next(msgpack.unpackb(note["n_descdata"]) for note in notes if note["n_name"] == "AMDGPU")
@@ -49,7 +50,12 @@ def main(path):
     lines = [f"tune_entry_{index} {describe(kernels[symbol])}\n" for index, symbol in enumerate(symbols.split())]
     library = host_library(text, options)
     heading = f"twin {metadata['amdhsa.target'].rpartition('--')[2]} {len(lines)} {len(library)}\n"
-    path.write_bytes(image + "".join([heading, *lines]).encode() + b"\0" + library)
+    path.write_bytes(twin := "".join([heading, *lines]).encode() + b"\0" + library)
+    if kept:
+        (draft := Path(f"{kept}.{os.getpid()}")).write_bytes(twin)
+        draft.replace(kept)
+        with draft.with_name("seconds").open("a") as log:
+            print(sum(os.times()[:4]), file=log)
 
 
 if __name__ == "__main__":
