@@ -298,6 +298,4 @@ def test_search():
 
 def test_architecture():
     with Page("architecture.md") as page:
-        page.skip("section TOML", because="it is a diagram")
-        while page.left:
-            page.skip("->", because="it is a diagram")
+        assert not page.left

@@ -42,7 +42,7 @@ def test_numpys_numbers_are_numbers():
 @pytest.mark.parametrize(
     ("verb", "arguments", "unused"),
     [
-        (tuner.sweep, ("memcpy_stream", "MB=1"), "cluster trials time sampler seed gpus devices"),
+        (tuner.sweep, ("memcpy_stream", "MB=1"), "cluster trials time sampler seed"),
         (tuner.tune_all, (), "cluster"),
         (tuner.replay, ("a.csv",), "mb arch devices space objective timeout cluster"),
         (tuner.compile, ("memcpy_stream", "cpu"), "gpus devices trials time sampler seed study timeout cluster"),

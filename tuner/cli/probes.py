@@ -13,14 +13,13 @@ from tuner.cli import app as a
 from tuner.cli.terminal import Terminal, tell
 
 
-@a.command("sweep", "mb arch space study")
+@a.command("sweep", "mb arch gpus devices space study")
 def sweep(
     section: a.Section,
     over: Annotated[
         str, Option(metavar="NAME=LO:HI:STEP", help="A parameter or a size, like MB. A STEP of x2 doubles it.")
     ],
     *,
-    devices: Annotated[str | None, Option(metavar="N", help="Which GPU to use, as `tune devices` numbers it.")] = None,
     set: Annotated[list[str] | None, Option(metavar="BS=256", help="Hold a parameter or a size at this value.")] = None,
     hold: Annotated[
         Path | None, Option(metavar="STUDY.db", help="Hold the rest at its winner. [default: from studies/]")
@@ -31,7 +30,7 @@ def sweep(
     **options: Any,
 ) -> None:
     """Vary a size or one parameter, hold the rest, and find the cliffs."""
-    options |= {"devices": devices, "set": set, "timeout": timeout, "command": a.command_line()}
+    options |= {"set": set, "timeout": timeout, "command": a.command_line()}
     with _resumable(), closing(Terminal()) as monitor:
         result = api.sweep(section, over, hold=hold, plot=plot, monitor=monitor, **options)
     print(result.render(form), end="")

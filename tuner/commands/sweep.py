@@ -36,10 +36,7 @@ _TIMEOUT = 120
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class SweepOptions(StudyOptions, MachineOptions, SectionOptions):
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if (self.count or 1) > 1:
-            raise InputError("a sweep measures every point on one GPU, so gpus and --devices cannot ask for more")
+    pass
 
 
 def sweep(
@@ -81,10 +78,10 @@ def sweep(
         timeout = chosen.duration("timeout") or _TIMEOUT
 
         def start(keys: list[Config]) -> Executor:
-            return machine.executor(_Leg({key: keyed[key] for key in keys}), monitor, timeout)
+            return machine.executor(_Leg({key: keyed[key] for key in keys}), monitor, timeout, spread=len(keys))
 
         legs = {key: _leg(name, stop) for key, stop in keyed.items()}
-        study = run_study(SweepProcedure(header, legs, timeout, start), chosen, monitor)
+        study = run_study(SweepProcedure(header, legs, timeout, start, chosen.count or 1), chosen, monitor)
     path, record = study.path, study.record
     trials = {keyed[trial.config].value: trial for trial in record.trials if trial.config in keyed}
     points = {stop.value: trials.get(stop.value) or stop.reason or "not measured yet" for stop in stops}

@@ -47,7 +47,7 @@ class Demand(enum.Enum):
 
 
 class Executor(Protocol):
-    """Every request gets a result. Those of the finals run on one GPU."""
+    """Every request gets a result. Finalists that compete run on one GPU."""
 
     @property
     def busy(self) -> bool:

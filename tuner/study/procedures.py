@@ -18,7 +18,11 @@ from tuner.workloads.base import Workload
 
 HOST_SECONDS = 20
 """Where the host stands in for a GPU, a run's default search ends by then, whatever earlier runs have used."""
+_MOST_SEEN = 2**14
+"""The points from which a formula's values are learnt."""
 _SWEEP_VISITS = 5
+_POINTS_A_GPU = 4
+"""With several under way on each, the GPUs seldom wait for the slowest."""
 
 
 class SearchProcedure(Procedure):
@@ -28,8 +32,10 @@ class SearchProcedure(Procedure):
         self.header, self._workload, self._options, self._start = header, workload, options, start
         self._space = space = workload.space
         self._executor: Executor | None = None
-        some = space.scope(space.sample(np.random.default_rng(0), 2**14))
-        self.values = {axis.name: list(axis.values) or np.unique(some[axis.name]).tolist() for axis in space.axes}
+        if (points := space.points) is None or len(points) > _MOST_SEEN:
+            points = space.sample(np.random.default_rng(0), _MOST_SEEN)
+        some = space.scope(points)
+        self.values = {axis.name: list(axis.values) or sorted({*some[axis.name].tolist()}) for axis in space.axes}
         limits = options.duration("time"), options.duration("timeout")
         self.wishes = space.fingerprint, options.sampler_name, options.trials, *limits
         self.timeout = limits[1] or LEAST_TIMEOUT
@@ -65,8 +71,14 @@ class SweepProcedure(Procedure):
     """Measures each point as a finalist. Neighbours of one `leg` share an executor, which `start` gives for them."""
 
     def __init__(
-        self, header: Header, legs: Mapping[Config, Hashable], timeout: float, start: Callable[[list[Config]], Executor]
+        self,
+        header: Header,
+        legs: Mapping[Config, Hashable],
+        timeout: float,
+        start: Callable[[list[Config]], Executor],
+        gpus: int,
     ) -> None:
+        self._at_once = 1 if gpus == 1 else _POINTS_A_GPU * gpus
         self.header, self._legs, self.timeout, self._start = header, legs, timeout, start
         self.values = dict(zip(header.parameters, zip(*legs, strict=True), strict=True))
         self.wishes, self.total = (*legs, timeout), len(legs)
@@ -83,7 +95,7 @@ class SweepProcedure(Procedure):
         wanted = [config for config in self._legs if config in again or config not in log.numbers]
         for _, leg in itertools.groupby(wanted, self._legs.get):
             waiting = dict.fromkeys(leg)
-            _visit_all(log, self._begin(list(waiting)), waiting, tick)
+            _visit_all(log, self._begin(list(waiting)), waiting, self._at_once, tick)
 
     def close(self) -> None:
         if self._executor:
@@ -95,15 +107,16 @@ class SweepProcedure(Procedure):
         return self._executor
 
 
-def _visit_all(log: TrialLog, executor: Executor, waiting: dict[Config, None], tick: Tick) -> None:
+def _visit_all(log: TrialLog, executor: Executor, waiting: dict[Config, None], at_once: int, tick: Tick) -> None:
     while waiting:
-        config = next(iter(waiting))
+        configs = list(itertools.islice(waiting, at_once))
         try:
-            found = visit([config], _SWEEP_VISITS, lambda some: measure_only(executor, some, lambda: tick("sweeping")))
+            found = visit(configs, _SWEEP_VISITS, lambda some: measure_only(executor, some, lambda: tick("sweeping")))
         except Withdrawn as withdrawal:
             for spoilt in {request.config for request in withdrawal.earlier} - waiting.keys():
                 log.enter(spoilt, Measurement(Status.RETRY, reason="the GPU was busy or throttled"))
                 waiting[spoilt] = None
         else:
-            log.enter(config, found[config], final=found[config].status is Status.OK)
-            del waiting[config]
+            for config in configs:
+                log.enter(config, found[config], final=found[config].status is Status.OK)
+                del waiting[config]

@@ -90,13 +90,13 @@ class LocalMachine:
         return "" if self._replay else self.pool.aim(self._arch or self.candidates[0].arch)
 
     def executor(
-        self, workload: Workload, monitor: Monitor, timeout: float | None = None, watched: bool = True
+        self, workload: Workload, monitor: Monitor, timeout: float | None = None, watched: bool = True, spread: int = 0
     ) -> LocalExecutor:
-        """The first one claims the GPUs, and later ones have the same."""
+        """The first one claims the GPUs, and later ones have the same. Finals may `spread` over so many of them."""
         compiles, devices = CompileQueue(workload, self.pool), self._claimed or self.claim(monitor)
-        workers = [WorkerHandle(device, self._worker()) for device in devices]
-        # A host's pace wanders with every process.
-        return LocalExecutor(workers, compiles, monitor.say, timeout, self._spare, watched and devices[0].is_gpu)
+        workers = [WorkerHandle(device, self._worker()) for device in devices[: spread or None]]
+        watched = watched and devices[0].is_gpu  # A host's pace wanders with every process.
+        return LocalExecutor(workers, compiles, monitor.say, timeout, self._spare, watched, bool(spread))
 
     def claim(self, monitor: Monitor, every: bool = False) -> list[DeviceInfo]:
         """Take enough GPUs, or `every` candidate, waiting while another study times on them."""

@@ -14,7 +14,7 @@ from tuner.executors.local.drift import DriftPolicy
 from tuner.executors.local.fault_policy import FaultPolicy
 from tuner.executors.local.worker_handle import Contention, Event, Loss, Ready, WorkerHandle
 from tuner.measure.messages import RequestKind, Throttled
-from tuner.records import Measurement, Status
+from tuner.records import Config, Measurement, Status
 
 _QUEUE_SECONDS = 0.03
 """The work to keep in a worker's queue, so that it outlasts the coordinator's pauses."""
@@ -35,10 +35,11 @@ class LocalExecutor:
         timeout: float | None,
         spare: Callable[[int, Collection[int]], WorkerHandle | None],
         watched: bool,
+        spread: bool = False,
     ) -> None:
         """`spare` gives a worker on another GPU, in place of one of those that it is `using`.
 
-        Unless `watched`, a GPU may change its pace.
+        Unless `watched`, a GPU may change its pace. With `spread`, finalists do not compete, so each may have any GPU.
         """
         self._workers = {worker.info.index: worker for worker in workers}
         self._compiles, self._say, self._timeout, self._spare = compiles, say, timeout, spare
@@ -49,8 +50,11 @@ class LocalExecutor:
         self._standing: dict[Request, Result] = {}
         self._held: set[Request] = set()
         self._spoilt: collections.Counter[Request] = collections.Counter()
-        self._finals_gpu: int | None = None
-        self._finals: list[Request] = []
+        self._spread = spread
+        self._venues: dict[Config | None, int] = {}
+        """The GPU of each heat of the finals."""
+        self._finals: dict[int, list[Request]] = {}
+        """What each of those GPUs has measured for them."""
         self._last_was_compiled = False
 
     @property
@@ -135,10 +139,9 @@ class LocalExecutor:
         return (gpu for gpu, state in self._drift.states.items() if state.usable)
 
     def _feed(self) -> None:
-        finals = self._finals_gpu
-        if finals is not None and finals not in (list(self._usable()) or self._workers):
-            self._apply([Invalidate(self._finals, "the finals moved to another GPU")])
-            self._finals_gpu, self._finals = None, []
+        for lost in self._finals.keys() - (list(self._usable()) or self._workers):
+            self._venues = {heat: gpu for heat, gpu in self._venues.items() if gpu != lost}
+            self._apply([Invalidate(self._finals.pop(lost), "the finals moved to another GPU")])
         draining, takers = self._draining, []
         for gpu, worker in self._workers.items():
             worker.tend(self._compiles.setup, self._faults.strikes[gpu])
@@ -165,9 +168,14 @@ class LocalExecutor:
     def _may_run(self, request: Request, gpu: int) -> bool:
         if not request.kind.in_finals:
             return self._faults.allows(request, gpu, self._usable())
-        if self._finals_gpu is None:
-            self._finals_gpu = min(self._workers, key=self._handicap)
-        return gpu == self._finals_gpu
+        if (heat := self._heat(request)) not in self._venues:
+            anywhere = self._spread and gpu in self._usable()
+            self._venues[heat] = gpu if anywhere else min(self._workers, key=self._handicap)
+            self._finals.setdefault(self._venues[heat], [])
+        return gpu == self._venues[heat]
+
+    def _heat(self, request: Request) -> Config | None:
+        return request.config if self._spread else None
 
     def _handicap(self, gpu: int) -> tuple[bool, bool, bool, float]:
         state = self._drift.states[gpu]
@@ -183,10 +191,11 @@ class LocalExecutor:
                 yield Say(f"GPU {gpu} is throttled by {causes}, so its figures may be below its best")
             case Ready():
                 yield from self._drift.ready(gpu)
-            case task, _ if task.request.kind.in_finals and gpu != self._finals_gpu:
+            case task, _ if task.request.kind.in_finals and gpu != self._venues.get(self._heat(task.request)):
                 yield Retry(task)
             case task, measurement:
-                self._finals += [task.request] if task.request.kind.in_finals else []
+                if task.request.kind.in_finals:
+                    self._finals[gpu].append(task.request)
                 yield from self._faults.measured(gpu, task, measurement)
                 if measurement.status is Status.OK:
                     yield from self._drift.passed(gpu, task, measurement.time_ms, time.monotonic())
@@ -197,9 +206,7 @@ class LocalExecutor:
                 case Result(request):
                     self._standing[request] = decision
                     self._results.append(decision)
-                case Hold(request) if (
-                    not request.kind.in_finals
-                ):  # Nothing is kept of the finals until all is confirmed.
+                case Hold(request) if not request.kind.in_finals:  # The finals are kept only once all is confirmed.
                     self._held.add(request)
                     self._results.append(Result(request, _UNCONFIRMED))
                 case Confirm(requests):
