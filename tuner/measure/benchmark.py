@@ -136,7 +136,12 @@ class Benchmark:
         # If the host stalled between the events, as it may on a variant's first launch, the time says little.
         doubtful = doubtful or self._timer.host_ms > 0.1 * first
         times = [first]
-        if thorough or doubtful or self._batches(first) or (first < _LONG_MS and self._contends(first)):
+        in_doubt = thorough or doubtful or self._batches(first)
+        if not in_doubt and first < _LONG_MS and self._contends(first):
+            # A check can cost as much as a launch, and a figure that the checked launch bears out needs no other.
+            times, _ = self._repeat(first, _REPEATS, check=False)
+            in_doubt = statistics.median(times) < (1 - self._timer.noise) * first
+        if in_doubt:
             times, fault = self._repeat(first, _REPEATS, check=True, lazily=not thorough)
         if not fault and not self._vetted:
             self._vet()

@@ -12,7 +12,8 @@ from tuner.study.trial_log import TrialLog
 Measure = Callable[[Sequence[Request]], dict[Request, Measurement]]
 
 _HEAT_MS = 200
-_LAUNCHES_A_VISIT = 4
+_LAUNCHES_A_VISIT = 6
+"""With the warm-up, and counting the poisoning and the check as one each."""
 _VISITS = 3, 7
 _INCUMBENTS = 3
 """Leaders that run again beside later challengers, so that they meet under the same conditions."""
