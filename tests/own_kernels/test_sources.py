@@ -122,3 +122,22 @@ def test_signatures():
         Parameter("out", "float", pointer=True),
         Parameter("argument4", "T", pointer=True),
     )
+
+
+@pytest.mark.parametrize("arch", COMPILERS)
+@pytest.mark.parametrize(
+    ("lines", "flags", "active"),
+    [
+        ("#include <cassert>", [], True),
+        ("#include <cassert>", ["-DNDEBUG"], False),
+        ("#define NDEBUG\n#include <assert.h>", [], False),
+        ("#include <cassert>\n#undef NDEBUG\n#include <cassert>", ["-DNDEBUG"], True),
+    ],
+)
+def test_assert_follows_ndebug(arch, lines, flags, active):
+    def error(condition):
+        code = f"{lines}\n__global__ void k(float* y) {{ assert({condition}); y[0] = B; }}"
+        return tuner.compile(dataclasses.replace(small(code), flags=flags), arch)[0].error
+
+    assert not error("y")
+    assert bool(error("undeclared")) == active

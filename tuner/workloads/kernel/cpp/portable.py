@@ -14,14 +14,14 @@ _HOST_LIBRARY = """chrono ctime filesystem fstream functional iomanip iostream i
     ostream random set sstream stdexcept string thread unordered_map vector getopt.h omp.h sys/time.h time.h unistd.h
     cublas_v2.h cuda_profiler_api.h helper_cuda.h helper_functions.h hipblas/hipblas.h rocblas/rocblas.h"""
 _HOST_ALONE = "array atomic bitset complex deque exception list optional queue string_view tuple unordered_set variant"
-_BASIC = """assert.h cassert cinttypes cstddef cstdint cstdio cstdlib cstring inttypes.h stdbool.h stddef.h stdint.h
-    stdio.h stdlib.h string.h"""
+_BASIC = "cinttypes cstddef cstdint cstdio cstdlib cstring inttypes.h stdbool.h stddef.h stdint.h stdio.h stdlib.h"
 
 _EVERYWHERE = dict.fromkeys([*_LANGUAGE.split(), *_HOST_LIBRARY.split()], "")
 _ON_GPUS = {
     **_EVERYWHERE,
     **dict.fromkeys(_HOST_ALONE.split(), ""),
-    **dict.fromkeys(_BASIC.split(), "cstdint"),
+    **dict.fromkeys([*_BASIC.split(), "string.h"], "cstdint"),
+    **dict.fromkeys(["assert.h", "cassert"], "cassert"),
     "limits.h": "climits",
     "float.h": "cfloat",
     "math.h": "cmath",
