@@ -103,3 +103,9 @@ def test_each_axis_covers_the_size_that_bounds_it():
         }""")
     assert section["kernel"]["grid"] == ["ceil(cols / BLOCK_X)", "ceil(rows / BLOCK_Y)"]
     assert section["kernel"]["arguments"][2]["length"] == ["rows", "cols"]
+
+
+def test_a_default_that_nothing_uses_is_no_parameter():
+    defaults = "".join(f"#ifndef block_size_{axis}\n#define block_size_{axis} 1\n#endif\n" for axis in "xyz")
+    assert list(draft(defaults + KERNEL_TUNER_STYLE)["parameters"]) == ["block_size_x"]
+    assert not tuner.compile("k.toml", "cpu")[0].error

@@ -11,6 +11,7 @@ from tuner.measure.dtypes import type_name
 from tuner.records import Value
 from tuner.space.values import parse_value
 from tuner.workloads.kernel.cpp.declarations import Parameter, Signature, declarations, directives
+from tuner.workloads.kernel.cpp.mentions import uses
 from tuner.workloads.kernel.cpp.source import Source, plain_name, read_source
 from tuner.workloads.kernel.scalars import guess_scalars
 from tuner.workloads.kernel.schema import BLANK
@@ -64,6 +65,9 @@ class _Draft:
         self._defaults = _knobs(source, signature, body)
         self._values = {name: _around(value) for name, value in self._defaults.items()}
         self._block = [self._block_side(axis, body) for axis in range(self._rank)]
+        wired = {*self._block, *(each.name for each in signature.template)}
+        for name in [name for name in self._values if name not in wired and not uses(source, name, is_word=False)]:
+            del self._defaults[name], self._values[name]
         integers = [each.name for each in signature.parameters if not each.pointer and "int" in self._type(each)]
         counts = [name for name in integers if re.fullmatch(_SIZE_NAME, name, re.IGNORECASE)] or integers
         self._sizes = [name for name in counts if name not in self._defaults] or ["N"]
