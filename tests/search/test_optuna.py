@@ -47,19 +47,18 @@ def tried(study):
 
 @pytest.mark.parametrize("gpus", [1, 8])
 @pytest.mark.parametrize(
-    ("name", "settings", "needs"),
+    ("name", "settings"),
     [
-        ("TPESampler", {}, "optuna"),
-        ("RandomSampler", {}, "optuna"),
-        ("NSGAIISampler", {"population_size": 4}, "optuna"),
-        ("GridSampler", {"search_space": VALUES}, "optuna"),
-        ("BruteForceSampler", {}, "optuna"),
-        ("QMCSampler", {}, "scipy"),
-        ("CmaEsSampler", {"warn_independent_sampling": False}, "cmaes"),
+        ("TPESampler", {}),
+        ("RandomSampler", {}),
+        ("NSGAIISampler", {"population_size": 4}),
+        ("GridSampler", {"search_space": VALUES}),
+        ("BruteForceSampler", {}),
+        ("QMCSampler", {}),
+        ("CmaEsSampler", {"warn_independent_sampling": False}),
     ],
 )
-def test_each_measures_every_valid_config_once_across_a_resume(name, settings, needs, gpus):
-    pytest.importorskip(needs)
+def test_each_measures_every_valid_config_once_across_a_resume(name, settings, gpus):
     first = replay(getattr(samplers, name)(seed=0, **settings), gpus=gpus, trials=7)
     whole = replay(getattr(samplers, name)(seed=0, **settings), gpus=gpus)
     assert tried(whole)[:7] == tried(first)
@@ -140,3 +139,14 @@ def test_formulas_show_their_values_and_one_without_a_choice_is_not_asked_for():
     measured = {(params["a"], 64 // params["a"], params["c"]) for params, cost in sampler.told if cost == 1}
     assert set() < measured <= set(asked)
     assert all(list(params) == ["a", "c"] for params, _ in sampler.told)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_fixed_value_is_kept_while_it_has_untried_configs(seed):
+    fixed = samplers.PartialFixedSampler({"BS": 128}, samplers.RandomSampler(seed))
+    assert {config[0] for config in tried(replay(fixed, trials=8))} == {128}
+
+
+def test_a_grid_that_is_all_forbidden_is_an_error():
+    with pytest.raises(tuner.InputError, match="outside the space"):
+        replay(samplers.GridSampler({"BS": [256], "UNROLL": [3, 4], "KIND": ["row"]}))

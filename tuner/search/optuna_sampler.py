@@ -1,5 +1,6 @@
 """Any Optuna sampler, asked and told in the parameters' own values, and held to the valid points still untried."""
 
+import collections
 import contextlib
 import math
 import threading
@@ -43,6 +44,7 @@ class OptunaSampler(RandomSampler):
             if axis.values or axis.size > 1
         }
         self._running: dict[Point, optuna.Trial] = {}
+        self._suggested: set[tuple[str, Value]] = set()
 
     def propose(self, compiling: bool) -> Point | None:
         refusals, params = 0, dict[str, Value]()
@@ -52,12 +54,15 @@ class OptunaSampler(RandomSampler):
                 return self._nearest(params) or super().propose(compiling)
             with self._blaming():
                 params = (trial := self._study.ask(self._distributions)).params
+                self._suggested.update(params.items())
                 if (point := self._locate(params)) and point not in self.taken:
                     self._running[point] = trial
                     return point
                 # Samplers learn nothing from a FAIL, which suits a repeat, but keep away from an infinite cost.
                 self._study.tell(trial, *((None, optuna.trial.TrialState.FAIL) if point else (math.inf, None)))
             refusals += 1
+        if refusals and not self.taken:
+            raise InputError(f"the sampler has ended, and all that it suggested is outside the space, as {params} is")
         return None
 
     def observe(self, point: Point, cost: float | None) -> None:
@@ -81,8 +86,11 @@ class OptunaSampler(RandomSampler):
         return tuple(points[0].tolist()) if inside[0] else None
 
     def _nearest(self, params: dict[str, Value]) -> Point | None:
+        """A parameter that the sampler has never varied may be fixed, so it outweighs the others."""
         scope = self.space.scope(some := self.space.sample(self.rng, 4096))
-        order = np.argsort(sum(scope[name] != value for name, value in params.items()), kind="stable")
+        choices = collections.Counter(name for name, _ in self._suggested)
+        misses = ((len(params) if choices[name] == 1 else 1) * (scope[name] != params[name]) for name in params)
+        order = np.argsort(sum(misses), kind="stable")
         return next((point for point in map(tuple, some[order].tolist()) if point not in self.taken), None)
 
     @contextlib.contextmanager
