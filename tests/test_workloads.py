@@ -7,9 +7,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from toy import Sort
+import pytest
+from toy import Sort, SortRunner
 
 import tuner
+from tuner.measure.benchmark import Benchmark
+from tuner.measure.messages import RequestKind
 from tuner.records import Status
 
 
@@ -45,3 +48,33 @@ def test_a_run_starts_its_processes_before_it_imports_anything_large():
     code = "import sys, tuner.cli; tuner.tune, tuner.replay, tuner.run; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"numpy", "pydantic", "sqlalchemy", "optuna"}.intersection(loaded)
+
+
+@pytest.mark.parametrize("option", [{"set": {"PIECES": 2}}, {"mb": 1}, {"space": "small"}, {"objective": "energy"}])
+def test_an_option_that_only_sections_have_is_refused(option):
+    with pytest.raises(tuner.InputError, match=next(iter(option))):
+        tuner.tune(Sort, arch="cpu", **option)
+
+
+def test_a_monitor_need_not_call_its_base_to_start():
+    class Stages(tuner.Monitor):
+        def __init__(self, seen):
+            self.progress = seen.append
+
+    tuner.tune(Sort, arch="cpu", trials=1, monitor=Stages(seen := []))
+    assert seen
+
+
+def test_a_time_that_the_checked_run_does_not_bear_out_is_checked_itself():
+    class Lazy(SortRunner):
+        def run(self):
+            if not self.pieces:
+                return
+            super().run()
+            self.pieces = 0
+
+    measured = Benchmark(Lazy(None, None)).measure(RequestKind.SEARCH, (), (2, "merge"))
+    assert (measured.status, measured.reason) == (
+        Status.WRONG,
+        "in a timed launch, after others had passed, it is not sorted",
+    )

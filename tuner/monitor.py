@@ -5,6 +5,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from tuner.errors import check_type
 from tuner.records import Header, Metric, Value
@@ -29,8 +30,12 @@ class Snapshot:
 class Monitor:
     """Follows a run. Override any of the first three methods; `cancel` may be called from any thread."""
 
-    def __init__(self) -> None:
-        self.cancelled = threading.Event()
+    cancelled: threading.Event
+
+    def __new__(cls, *arguments: object, **options: object) -> Self:
+        """A subclass's `__init__` then need not call this class's."""
+        (monitor := super().__new__(cls)).cancelled = threading.Event()
+        return monitor
 
     def begin(self, header: Header, values: Mapping[str, Sequence[Value]]) -> None:
         """Called before a search measures or stores anything, with each parameter's values. It may raise to stop it."""

@@ -7,11 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tuner.errors import InputError
 from tuner.executors.base import Executor
 from tuner.executors.dask import Commission, connect
 from tuner.executors.local.devices import LocalMachine
 from tuner.monitor import Monitor, monitor_or_default
-from tuner.options import MachineOptions, Options, SearchOptions, SpaceOptions
+from tuner.options import MachineOptions, Options, SearchOptions, SectionOptions, SpaceOptions
 from tuner.workloads.base import Pose, Workload
 
 if TYPE_CHECKING:
@@ -37,8 +38,11 @@ def tune(section: "str | Path | Kernel | Pose", *, monitor: Monitor | None = Non
 def _pose(section: "str | Path | Kernel | Pose", options: Options) -> Pose:
     from tuner.commands.sections import posing
 
-    # A cluster's nodes are sent the pose, and may be unable to load the caller's sampler.
-    return section if callable(section) else posing(section, dataclasses.replace(options, sampler="auto"))
+    if not callable(section):  # A cluster's nodes are sent the pose, and may be unable to load the caller's sampler.
+        return posing(section, dataclasses.replace(options, sampler="auto"))
+    if given := [name for name in vars(SectionOptions()) if getattr(options, name)]:
+        raise InputError(f"a workload brings its own space and objective, so it has no use for the option {given[0]}")
+    return section
 
 
 def search_here(pose: Pose, machine: LocalMachine, options: SearchOptions, monitor: Monitor) -> "Study":
