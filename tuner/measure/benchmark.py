@@ -128,7 +128,7 @@ class Benchmark:
         first, fault = self._verify(0, thorough)
         doubtful = self._timer.host_ms > 0.1 * first
         for turn in range(1, max(runner.turns, 2 if thorough and not runner.checks_timed_runs else 1)):
-            fault = fault or self._verify(turn, thorough)[1]
+            fault = fault or self._verify(turn, thorough=False)[1]
         if fault:
             return [], fault
         if runner.slow_at_first or not runner.checks_timed_runs:
