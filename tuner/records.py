@@ -233,6 +233,11 @@ class Record:
     progress: Progress
     trials: Sequence[Trial]
 
+    def inside(self) -> list[Trial]:
+        """The trials that the latest run's space held."""
+        outside = set(self.progress.outside)
+        return [trial for trial in self.trials if trial.number not in outside]
+
     @property
     def verified(self) -> bool:
         """Whether a check that can fail has passed. A baseline shows nothing until another config agrees with it."""

@@ -50,15 +50,9 @@ def read_leaders(path: Path, top: int) -> Record | None:
         query = select(attributes.value_json).where(chosen, attributes.key == codec.TRIAL)
         texts = connection.scalars(query.order_by(attributes.trial_id)).all()
     if spill_path(path, header.identity).exists() and (whole := read_study(path, header.identity)):
-        return Record(header, progress, rank(inside(whole))[:top])
+        return Record(header, progress, rank(whole.inside())[:top])
     with _decoding(path):
         return Record(header, progress, rank(codec.load_trials(texts)))
-
-
-def inside(record: Record) -> list[Trial]:
-    """The trials that the latest run's space held."""
-    outside = set(record.progress.outside)
-    return [trial for trial in record.trials if trial.number not in outside]
 
 
 def copy_studies(path: Path, target: Path) -> None:

@@ -20,7 +20,7 @@ from tuner.monitor import Monitor, Snapshot
 from tuner.options import StudyOptions
 from tuner.records import METHOD, Config, Header, Progress, Record, State, Status, Trial, Value, rank
 from tuner.store.codec import dump_header
-from tuner.store.reader import inside, list_studies, resume_study
+from tuner.store.reader import list_studies, resume_study
 from tuner.store.writer import Writer, exclusive
 from tuner.study.result import Interrupted, Study
 from tuner.study.trial_log import TrialLog
@@ -95,7 +95,7 @@ def run_study(procedure: Procedure, options: StudyOptions, monitor: Monitor) -> 
                     log.reconsider(procedure.timeout)
                     log.update(state=State.UNFINISHED, request=request, command=options.command)
                     procedure.run(log, earlier, _ticker(path, log, procedure.total, monitor))
-                    statuses = {trial.measurement.status for trial in log.inside()}
+                    statuses = {trial.measurement.status for trial in log.record.inside()}
                     if Status.OK in statuses and Status.RETRY not in statuses:
                         log.update(state=State.FINISHED, weak_check=False)
                 record = log.record
@@ -148,7 +148,7 @@ def _doubted_leader(record: Record) -> Trial | None:
     """The best finalist, if its check may have changed: the identity lacks what a NumPy reference imports or reads."""
     if record.header.check != CheckKind.NUMPY or not _is_current(record):  # The latter holds its finals again.
         return None
-    return next(iter(rank([trial for trial in inside(record) if trial.final])), None)
+    return next(iter(rank([trial for trial in record.inside() if trial.final])), None)
 
 
 def _verify_again(procedure: Procedure, trial: Trial, path: Path, monitor: Monitor) -> None:

@@ -76,7 +76,7 @@ class StudyLoop:
             costs = [_cost(trial.measurement, log.progress.slowdowns) for trial in log.trials]
             self._search.recall([trial.config for trial in log.trials], costs, log.progress.grown_at)
         self._explore(collections.deque(log.owed()))
-        if self._failures and _alike(trial.measurement for trial in log.inside()):
+        if self._failures and _alike(trial.measurement for trial in log.record.inside()):
             raise _all_fail(self._failures[0])
         while True:
             try:

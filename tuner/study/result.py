@@ -11,7 +11,7 @@ from tuner.records import LEADERS, Record, State, Trial, rank, usual_export
 from tuner.report import summary, table
 from tuner.report.rows import Failure, Row, column_names, failure_rows, group_failures, make_rows
 from tuner.store.database import spill_path
-from tuner.store.reader import copy_studies, inside, list_studies, read_study
+from tuner.store.reader import copy_studies, list_studies, read_study
 
 if TYPE_CHECKING:
     import optuna
@@ -38,7 +38,7 @@ class Study:
     @functools.cached_property
     def ranked(self) -> list[Trial]:
         """The trials that passed, best first. Those outside the latest run's space are left out."""
-        return rank(inside(self.record))
+        return rank(self.record.inside())
 
     @property
     def best(self) -> Row:
@@ -146,7 +146,7 @@ class Study:
         """The first ranked trial. Raises `TuneError` if there is none."""
         if not self.record.trials:
             raise TuneError("nothing is ranked, as nothing has been measured")
-        if not inside(self.record):
+        if not self.record.inside():
             raise TuneError(
                 "the last run left every trial out; if they lie outside its space, raise --trials or --time"
             )

@@ -5,8 +5,7 @@ import time
 from typing import Any
 
 from tuner.measure.timer import SHORT_MS
-from tuner.records import METHOD, Config, Measurement, Progress, Record, Status, Trial
-from tuner.store.reader import inside
+from tuner.records import METHOD, Config, Measurement, Record, Status, Trial
 from tuner.store.writer import Writer
 
 
@@ -41,13 +40,10 @@ class TrialLog:
             self.best_cost = min(measurement.cost, self.best_cost or measurement.cost)
         self._writer.put(self.trials[number])
 
-    def inside(self) -> list[Trial]:
-        return [*inside(self.record)]
-
     def owed(self) -> list[Config]:
         """What must be measured again. If nothing has ever passed, the machine may have been put right since."""
         doubted = set(Status) if self.best_cost is None else {Status.RETRY}
-        return [trial.config for trial in self.inside() if trial.measurement.status in doubted]
+        return [trial.config for trial in self.record.inside() if trial.measurement.status in doubted]
 
     def reconsider(self, timeout: float) -> None:
         """Withdraw what may now come out otherwise: under a longer time limit, or under today's `METHOD`."""
@@ -68,9 +64,8 @@ class TrialLog:
         self.update(method=METHOD, yardstick=None)
 
     def update(self, **changes: Any) -> None:
-        progress: Progress = dataclasses.replace(self.progress, elapsed=self.elapsed, updated=time.time(), **changes)
-        self.progress = progress
-        self._writer.put(progress)
+        self.progress = dataclasses.replace(self.progress, elapsed=self.elapsed, updated=time.time(), **changes)
+        self._writer.put(self.progress)
 
     def _least_cost(self) -> float | None:
         passed = (trial.measurement.cost for trial in self.trials if trial.measurement.status is Status.OK)
