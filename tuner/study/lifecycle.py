@@ -43,6 +43,7 @@ class Procedure(abc.ABC):
     """A study that has finished with the same ones needs no more."""
     timeout: float
     total: int | None
+    _executor: Executor | None = None
 
     @abc.abstractmethod
     def holds(self, configs: Sequence[Config]) -> Iterable[bool]:
@@ -56,8 +57,9 @@ class Procedure(abc.ABC):
     def run(self, log: TrialLog, earlier: Progress, tick: Tick) -> None:
         """`earlier` is how the last run left the study."""
 
-    @abc.abstractmethod
-    def close(self) -> None: ...
+    def close(self) -> None:
+        if self._executor:
+            self._executor.close()
 
 
 def default_path(header: Header) -> Path:

@@ -31,7 +31,6 @@ class SearchProcedure(Procedure):
     ) -> None:
         self.header, self._workload, self._options, self._start = header, workload, options, start
         self._space = space = workload.space
-        self._executor: Executor | None = None
         if (points := space.points) is None or len(points) > _MOST_SEEN:
             points = space.sample(np.random.default_rng(0), _MOST_SEEN)
         some = space.scope(points)
@@ -62,10 +61,6 @@ class SearchProcedure(Procedure):
         search = Search(space, options.sampler, options.seed)
         StudyLoop(log, self.open(None), space, search, budget, tick).run(self._workload.yardstick)
 
-    def close(self) -> None:
-        if self._executor:
-            self._executor.close()
-
 
 class SweepProcedure(Procedure):
     """Measures each point as a finalist. Neighbours of one `leg` share an executor, which `start` gives for them."""
@@ -82,7 +77,6 @@ class SweepProcedure(Procedure):
         self.header, self._legs, self.timeout, self._start = header, legs, timeout, start
         self.values = dict(zip(header.parameters, zip(*legs, strict=True), strict=True))
         self.wishes, self.total = (*legs, timeout), len(legs)
-        self._executor: Executor | None = None
 
     def holds(self, configs: Sequence[Config]) -> Iterable[bool]:
         return (config in self._legs for config in configs)
@@ -96,10 +90,6 @@ class SweepProcedure(Procedure):
         for _, leg in itertools.groupby(wanted, self._legs.get):
             waiting = dict.fromkeys(leg)
             _visit_all(log, self._begin(list(waiting)), waiting, self._at_once, tick)
-
-    def close(self) -> None:
-        if self._executor:
-            self._executor.close()
 
     def _begin(self, configs: list[Config]) -> Executor:
         self.close()
