@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from tuner import backends
 from tuner.backends.base import CompileError
 from tuner.commands.sections import posing
@@ -46,9 +44,8 @@ def compile(section: str | Path | Kernel, arch: str, *, assembly: bool = False, 
         with contextlib.suppress(InputError):  # It may be a size.
             varied.add(names.index(parameter_name(problem.section.spec, given)))
     firsts: dict[Config, Config] = {}
-    space = problem.space
-    points = space.sample(np.random.default_rng(0), _SAMPLE) if space.points is None else space.points
-    for config in space.configs(points if varied else points[:1]):
+    points = problem.space.all_or_sample(_SAMPLE)
+    for config in problem.space.configs(points if varied else points[:1]):
         firsts.setdefault(tuple(config[place] for place in sorted(varied)), config)
     variants = list(dict.fromkeys(map(problem.variant, firsts.values())))
     if len(variants) > MAX_VARIANTS:

@@ -87,8 +87,11 @@ class Space(Walk):
 
     def first(self) -> Config:
         """The first config or, in a space too large to list, always the same one."""
-        points = self.sample(np.random.default_rng(0), 1) if self.points is None else self.points
-        return self.config(points[0].tolist())
+        return self.config(self.all_or_sample(1)[0].tolist())
+
+    def all_or_sample(self, count: int) -> Points:
+        """Every valid point or, in a space too large to list, up to `count` that are always the same."""
+        return self.sample(np.random.default_rng(0), count) if self.points is None else self.points
 
     def sample(self, rng: np.random.Generator, count: int) -> Points:
         """Up to `count` different valid points, at random."""

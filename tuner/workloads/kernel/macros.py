@@ -92,7 +92,7 @@ def _may_be_whole_float(names: Names, space: Space, name: str) -> Iterator[bool]
     try:
         if space.points is None:
             yield bool(names.reach([name]) & set(names.parameters))
-        points = space.sample(np.random.default_rng(0), 1) if space.points is None else space.points
+        points = space.all_or_sample(1)
         column = np.broadcast_to(space.scope(points)[name], len(points))
         points = points[column % 1 == 0] if column.dtype.kind == "f" else points
         yield len(points) > _MAX_EXAMINED

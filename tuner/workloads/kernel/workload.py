@@ -206,10 +206,7 @@ class KernelWorkload(Workload):
         spec, scope = self.section.spec, self.names.scope(self.baseline)
         reference = {CheckKind.REFERENCE: self._helper_call, CheckKind.BASELINE: self._call}.get(self.check)
         scalars = {each.name: self.names.parse(each.value)(scope) for each in spec.kernel.arguments if each.value}
-        points = self.space.points
-        everywhere = self.space.scope(
-            self.space.sample(np.random.default_rng(0), _SAMPLE) if points is None else points
-        )
+        everywhere = self.space.scope(self.space.all_or_sample(_SAMPLE))
         return Plan(
             buffers=[
                 self._buffer(each, seed, everywhere) for seed, each in enumerate(spec.kernel.arguments) if each.length
