@@ -10,9 +10,10 @@ from tuner.errors import InputError, choose
 from tuner.files import SECTIONS
 from tuner.records import Value, usual_export
 from tuner.space.values import exact_value
-from tuner.workloads.kernel.overrides import Settings, named_space, split_values, with_settings, with_space
+from tuner.workloads.kernel.overrides import Settings, named_space, with_settings, with_space
 from tuner.workloads.kernel.schema import Spec
 from tuner.workloads.kernel.section import load_spec, section_files
+from tuner.workloads.kernel.settings import split_values
 
 MAX_VALUES = 256
 

@@ -83,7 +83,7 @@ def whole_floats(
                 if any(map(is_whole_float, given)) and all(isinstance(v, int) == (v in integers) for v in whole):
                     found.setdefault(name, sorted(integers))
         elif names.float_sources(name) and any(_may_be_whole_float(names, space(), name)):
-            found[name] = names.expression(name).text
+            found[name] = names.expressions[name].text
     return found
 
 

@@ -50,6 +50,7 @@ class Names:
         for name in self.constants.keys() & {*spec.parameters, *spec.define}:
             del self.constants[name]
         self._formulas = {name: self.parse(text) for name, text in spec.parameters.items() if isinstance(text, str)}
+        self.expressions = {**self.definitions, **self._formulas}
         self._refuse_circles()
         self.parameters = tuple(order or self._order())
         self._float_sources: dict[str, frozenset[str]] = {}
@@ -61,23 +62,19 @@ class Names:
         """These names, and all that their definitions use."""
         return reach(names, self.definitions)
 
-    def expression(self, name: str) -> Expression:
-        """That of a definition, or of a parameter's values."""
-        return self.definitions.get(name) or self._formulas[name]
-
     def listed(self, name: str) -> tuple[Value, ...]:
         """A parameter's values. There are none for a formula, or for any other name."""
         return self._values[name] if name in self._spec.parameters and not self._follows(name) else ()
 
     def behind(self, names: Iterable[str]) -> set[str]:
         """These names, and all that their definitions and formulas use."""
-        return reach(names, {**self.definitions, **self._formulas})
+        return reach(names, self.expressions)
 
     def float_sources(self, name: str) -> frozenset[str]:
         """The parameters that may make a definition's or a formula's result a float, and `LITERAL` if its text does."""
         if name not in self._float_sources:
             found: set[str] = set()
-            expression = self.definitions.get(name) or self._formulas.get(name)
+            expression = self.expressions.get(name)
             for leaf in carried(expression.tree) if expression else ():
                 if isinstance(leaf, ast.Constant):
                     found.update([LITERAL] * isinstance(leaf.value, float))
@@ -156,7 +153,7 @@ class Names:
         return found
 
     def _refuse_circles(self) -> None:
-        uses = {name: expression.names for name, expression in {**self.definitions, **self._formulas}.items()}
+        uses = {name: expression.names for name, expression in self.expressions.items()}
         try:
             graphlib.TopologicalSorter(uses).prepare()
         except graphlib.CycleError as error:

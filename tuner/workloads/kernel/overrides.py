@@ -7,8 +7,7 @@ from tuner.errors import InputError, choose
 from tuner.records import Value
 from tuner.workloads.kernel.schema import SpaceSpec, Spec
 from tuner.workloads.kernel.section import read_table, validate
-from tuner.workloads.kernel.settings import split_values as split_values
-from tuner.workloads.kernel.settings import takes_words, unquoted
+from tuner.workloads.kernel.settings import split_values, takes_words, unquoted
 
 Settings = Mapping[str, Value | Sequence[Value]]
 
