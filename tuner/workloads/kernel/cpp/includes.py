@@ -53,6 +53,7 @@ class Includes:
         # A compiler ignores -I for a folder that is also one of the system's.
         first = [path for kind, path in paths if kind == "-I" and path[0] == "/" and ("-isystem", path) not in paths]
         self.libraries = [absolute(Path(path)) for path in first]
+        self._in_place = [*self.libraries, *self._others]
         self._main, self._folders, self._size = main, [*folders, INCLUDE], 0
         self._given = {} if text is None else {main: text}
         self._lines = list(definitions(flags).values())
@@ -106,10 +107,6 @@ class Includes:
                 self._waiting.append(each)
                 if each not in own or (file in self.borrowed and any(map(each.is_relative_to, self._in_place))):
                     self.borrowed.add(each)
-
-    @property
-    def _in_place(self) -> list[Path]:
-        return [*self.libraries, *self._others]
 
 
 def _existing(name: str, places: Sequence[Path]) -> list[Path]:

@@ -97,11 +97,8 @@ def _may_write(files: Mapping[str, str], name: str, entry: str) -> bool:
     own = {
         p.name for text in files.values() for k in signatures(text) if k.name == plain_name(entry) for p in k.parameters
     }
-    aliases = {
-        name,
-        *re.findall(r"[*&]\s*(?:const\s+|__restrict__\s+)*(\w+)\s*[=,;)]|(\w+)\s*\[\s*\d*\s*\]\s*[,)]", code),
-    }
-    names = {each for found in aliases for each in ([found] if isinstance(found, str) else found) if each} - own
+    aliases = re.findall(r"[*&]\s*(?:const\s+|__restrict__\s+)*(\w+)\s*[=,;)]|(\w+)\s*\[\s*\d*\s*\]\s*[,)]", code)
+    names = {name, *(pointer or array for pointer, array in aliases)} - own
     return bool(re.search(_UNSEEN_STORE, code)) or any(re.search(_STORE.format(each), code) for each in names)
 
 
@@ -132,9 +129,8 @@ def _without_other_functions(source: Source, entry: str) -> dict[str, str]:
     """The files with the bodies blanked of the functions that the entry cannot reach."""
     functions = [(file, each) for file, text in source.files.items() for each in declarations(text)]
     macros = [line[0] for text in source.files.values() for line in directives(text)]
-    named = {(file, each): _function_name(each) for file, each in functions}
+    waiting = {(file, each): _function_name(each) for file, each in functions}
     reached = {entry, *re.findall(r"\w+", " ".join(macros))}
-    waiting = dict(named)
     while taken := [key for key, name in waiting.items() if not name or name in reached]:
         for key in taken:
             reached.update(re.findall(r"\w+", key[1].code))
@@ -142,10 +138,9 @@ def _without_other_functions(source: Source, entry: str) -> dict[str, str]:
     files = dict(source.files)
     for file, function in waiting:
         start, end = function.start + function.code.index("{") + 1, function.start + len(function.code) - 1
-        kept = {line.start(): line[0] for line in directives(files[file][start:end])}
         body = spaces(files[file][start:end])
-        for at, line in kept.items():
-            body = body[:at] + line + body[at + len(line) :]
+        for line in directives(files[file][start:end]):
+            body = body[: line.start()] + line[0] + body[line.end() :]
         files[file] = files[file][:start] + body + files[file][end:]
     return files
 
