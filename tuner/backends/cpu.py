@@ -25,6 +25,7 @@ from tuner.errors import TuneError
 from tuner.files import KERNELS, MB
 from tuner.records import DeviceInfo, Status
 
+_LIBC = ctypes.CDLL(None)
 _MAX_THREADS = 1024
 _SHARED = 64 * 1024
 _OPTIONS = ["-O2", "-fPIC", "-fvisibility=hidden", "-fno-strict-aliasing", "-U_FORTIFY_SOURCE", "-w", "-pipe"]
@@ -151,7 +152,7 @@ class CpuDevice:
         ctypes.memmove(target, source, size)
 
     def fill(self, address: int, word: int, count: int) -> None:
-        _libc().wmemset(ctypes.c_void_p(address), ctypes.c_uint32(word), ctypes.c_size_t(count))
+        _LIBC.wmemset(ctypes.c_void_p(address), ctypes.c_uint32(word), ctypes.c_size_t(count))
 
     def load(self, binary: Binary) -> Module:
         library = _open_library(binary.image)
@@ -189,11 +190,6 @@ class CpuDevice:
 
     def elapsed(self, start: int, stop: int) -> float:
         return 1000 * (self._events[stop] - self._events[start])
-
-
-@functools.cache
-def _libc() -> ctypes.CDLL:
-    return ctypes.CDLL(None)
 
 
 open_compiler = CpuCompiler

@@ -1,6 +1,6 @@
 """What there is: sections, devices and stored studies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from tuner.backends import one_for_each_card
@@ -53,13 +53,10 @@ def render(rows: Sequence[Row], format: str = "table") -> str:
 
 
 def studies(folder: str | Path = "studies") -> list[Row]:
-    return list(_studies(Path(folder).expanduser()))
-
-
-def _studies(folder: Path) -> Iterator[Row]:
     from tuner.report.summary import describe_sizes
     from tuner.store.reader import list_studies, tally
 
+    folder, rows = Path(folder).expanduser(), []
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
     for path in sorted(folder.glob("*.db")):
@@ -76,6 +73,7 @@ def _studies(folder: Path) -> Iterator[Row]:
                     tried,
                 )
                 figures = float(f"{best:.7g}") if best and not header.swept else None, header.metric.value
-                yield dict(zip(blank, [str(path), *found, *figures], strict=True))
+                rows.append(dict(zip(blank, [str(path), *found, *figures], strict=True)))
         except TuneError:
-            yield {**blank, "file": str(path), "state": "unreadable"}
+            rows.append({**blank, "file": str(path), "state": "unreadable"})
+    return rows

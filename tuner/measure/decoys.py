@@ -1,6 +1,6 @@
 """Finds out whether a check would notice a kernel that ignores its inputs, by running a right one on other data."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,7 @@ def unnoticed_inputs(buffers: Buffers, constant: bool, rejects: Callable[[Decoys
     data = [each for each in arrays if not each.is_constant]
     if not data:
         flat = [each.buffer.name for each in arrays if each.buffer.role == "in"]
-        return f"every element of {_names(flat)} is the same. Give it data that vary" if flat else ""
+        return f"every element of {' and '.join(flat)} is the same. Give it data that vary" if flat else ""
     # Given integers may be indices or offsets, which other values could send astray.
     safe = [each for each in data if constant or each.dtype.kind == "f" or each.buffer.content is None]
     changed = [each for each in safe if each.buffer.role == "in"] or safe
@@ -42,15 +42,11 @@ def unnoticed_inputs(buffers: Buffers, constant: bool, rejects: Callable[[Decoys
         return ""
     outcome = "is one value throughout, and stays so" if constant else "still passes"
     return (
-        f"the output {outcome} with other data in {_names([each.buffer.name for each in changed])}. Choose scalars "
-        "and ranges under which the data matter; a buffer that the kernel has no use for can have length 1"
+        f"the output {outcome} with other data in {' and '.join(each.buffer.name for each in changed)}. Choose "
+        "scalars and ranges under which the data matter; a buffer that the kernel has no use for can have length 1"
     )
 
 
 def _extreme(buffer: DeviceBuffer, end: str) -> NDArray[Any]:
     limits = np.finfo(buffer.dtype) if buffer.dtype.kind == "f" else np.iinfo(buffer.dtype)
     return np.full(buffer.count, getattr(limits, end), buffer.dtype)
-
-
-def _names(names: Sequence[str]) -> str:
-    return " and ".join(names)

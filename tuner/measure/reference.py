@@ -41,9 +41,8 @@ def expected_outputs(plan: Plan, harness: Harness, buffers: Buffers, kernel: Any
         if name not in found:
             raise InputError(f"{name} is an output, but is not among what {plan.check} gave")
         array = np.asarray(found[name]).ravel()
-        if array.size * buffer.dtype.itemsize != buffer.size or array.dtype.kind not in "biuf":
-            count = buffer.size // buffer.dtype.itemsize
-            raise InputError(f"{name} has {count} numbers, but {plan.check} gave {array.size} of {array.dtype}")
+        if array.size != buffer.count or array.dtype.kind not in "biuf":
+            raise InputError(f"{name} has {buffer.count} numbers, but {plan.check} gave {array.size} of {array.dtype}")
         if np.isnan(array).any():
             raise InputError(f"{plan.check} gave NaN in {name}, and NaN never passes")
         expected[name] = array.astype(buffer.dtype, copy=False)

@@ -121,11 +121,10 @@ class StudyLoop:
                     break
                 asked += 1
                 self._submit(config)
-            for result in self._executor.poll(
-                0 if asked == _ASKS_A_ROUND else POLL_SECONDS if self._executor.busy else 0
-            ):
+            waits = asked < _ASKS_A_ROUND and self._executor.busy
+            for result in self._executor.poll(POLL_SECONDS if waits else 0):
                 self._enter(result)
-            if self._log.best_cost is None and self._all_alike():
+            if self._log.best_cost is None and len(self._failures) == _ALIKE and _alike(self._failures):
                 self._give_up_unless_some_pass()
 
     def _enough(self) -> bool:
@@ -159,9 +158,6 @@ class StudyLoop:
                 self._search.tell(config, _cost(measurement, self._executor.slowdowns()))
         if measurement.status.failed and len(self._failures) < _ALIKE:
             self._failures.append(measurement)
-
-    def _all_alike(self) -> bool:
-        return len(self._failures) == _ALIKE and _alike(self._failures)
 
     def _give_up_unless_some_pass(self) -> None:
         """Neighbours in a grid often fail alike, so that alone does not condemn the kernel."""

@@ -5,7 +5,6 @@ import re
 import time
 from collections.abc import Collection
 from pathlib import Path
-from types import TracebackType
 from typing import Self
 
 from tuner import backends
@@ -48,7 +47,7 @@ class LocalMachine:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         for child in self._early:
             child.close()
         self.pool.close()
