@@ -94,7 +94,7 @@ class Source:
 
         `defined` are further macros that the build gives, like the `kernel_tuner` of `#ifndef kernel_tuner`.
         """
-        wanted, texts, files = set(names), self.texts, self.roots if self.links else list(self.files)
+        wanted, texts, files = set(names), self.texts, self.roots
         found: dict[str, str] = {}
         for file in files:
             for name, line in overriding_lines(texts[file], wanted, defined).items():
