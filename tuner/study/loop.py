@@ -110,8 +110,8 @@ class StudyLoop:
                 self._executor.cancel()  # The slowest compiles could take longer than the whole search has.
                 for owed in self._owed:
                     self._submit(owed)
-            asked = 0
-            while asking and asked < _ASKS_A_ROUND:
+            asked, most = 0, min(len(again), _ASKS_A_ROUND) or _ASKS_A_ROUND  # New trials wait for `_enough`.
+            while asking and asked < most:
                 demand = self._executor.demand(self._search.sampler.adaptive)
                 if demand is Demand.NONE:
                     break
@@ -121,7 +121,7 @@ class StudyLoop:
                     break
                 asked += 1
                 self._submit(config)
-            waits = asked < _ASKS_A_ROUND and self._executor.busy
+            waits = asked < most and self._executor.busy
             for result in self._executor.poll(POLL_SECONDS if waits else 0):
                 self._enter(result)
             if self._log.best_cost is None and len(self._failures) == _ALIKE and _alike(self._failures):
