@@ -140,3 +140,11 @@ def test_bad_input_is_refused_before_anything_runs(over, options, cause):
     with pytest.raises(api.InputError, match=cause):
         api.sweep("memwrite_policy", over, arch="cpu", **options)
     assert not list(Path().iterdir())
+
+
+def test_names_in_lower_case_are_held_like_any_other():
+    Path("scale.hip").write_text(SCALE)
+    Path("scale.toml").write_text(f'columns = ["spare"]\naliases.threads = "BS"\ndefine.spare = "1"{SCALE_SECTION}')
+    assert column(api.sweep("scale.toml", "N=64", arch="cpu", set={"spare": 1, "threads": 32}), "BS") == [32]
+    with pytest.raises(api.InputError, match="holds BS at one value"):
+        api.sweep("scale.toml", "N=64", arch="cpu", set={"threads": [32, 64]})

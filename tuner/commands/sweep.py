@@ -96,24 +96,25 @@ def _path(given: str | Path | None) -> Path | None:
     return Path(given).expanduser() if given else None
 
 
-def _meaning(spec: Spec, given: str) -> str:
-    name = choose(given, dict.fromkeys([*spec.parameters, *spec.aliases, *spec.sizes]), "parameter or size")
+def _meaning(spec: Spec, given: str, *others: str) -> str:
+    name = choose(given, dict.fromkeys([*spec.parameters, *spec.aliases, *spec.sizes, *others]), "parameter or size")
     return spec.aliases.get(name, name)
 
 
+def _held(spec: Spec, options: SweepOptions) -> set[str]:
+    return {_meaning(spec, name, *(each for each in spec.columns if each in spec.define)) for name in options.set}
+
+
 def _swept_name(spec: Spec, given: str, options: SweepOptions) -> str:
-    name = _meaning(spec, given)
-    held = {_meaning(spec, other) for other in options.set if other.upper() not in spec.define}
-    if name in held:
+    if (name := _meaning(spec, given)) in _held(spec, options):
         raise InputError(f"{name} cannot be both swept and held with --set")
     return name
 
 
 def _refuse_several_values(workload: KernelWorkload, options: SweepOptions) -> None:
-    spec = workload.section.spec
-    named = {spec.aliases.get(name.upper(), name).casefold() for name in options.set}
+    held = _held(workload.section.spec, options)
     for axis in workload.space.axes:
-        if axis.name.casefold() in named and axis.size > 1:
+        if axis.name in held and axis.size > 1:
             raise InputError(f"a sweep holds {axis.name} at one value, but --set gives it {axis.size}")
 
 
