@@ -9,6 +9,7 @@ from pathlib import Path
 
 import dask.config
 import httpx
+import optuna
 import pytest
 import yaml
 from conftest import ROOT
@@ -292,8 +293,10 @@ def test_search():
     recorded("SPACES/small.csv")
     Path("benchmarks").symlink_to(ROOT / "benchmarks")
     with Page("search.md") as page:
-        while page.left:
+        while "search_quality.py" in page.left[0]:
             assert "mean" in page.run("benchmarks/search_quality.py", "--seeds 1")
+        code = page.take("NSGAIISampler", {"trials=200": "trials=2, mb=0.25, arch='cpu'"})
+        assert len(eval(code, {"tuner": tuner, "optuna": optuna}).ranked) == 2
 
 
 def test_architecture():

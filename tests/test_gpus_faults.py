@@ -9,6 +9,8 @@ from standin.fixtures import VARIANTS, wrong_figures
 
 import tuner
 from tuner.records import LEADERS, Status
+from tuner.study import loop
+from tuner.study.finals import run_finals
 
 pytestmark = pytest.mark.rocm
 machine = fixtures.machine
@@ -66,9 +68,14 @@ def test_a_gpu_that_keeps_dying_is_left_and_no_config_is_blamed(machine, dying):
     assert not finals_cards(study) & dying.keys()
 
 
-def test_a_gpu_that_dies_in_the_finals_is_retired_and_they_start_again_on_another(machine):
+def test_a_gpu_that_dies_in_the_finals_is_retired_and_they_start_again_on_another(machine, monkeypatch):
+    def doomed_finals(*arguments, **options):
+        machine.set(0, dies_from=len(machine.launches(0)) + 20)
+        monkeypatch.setattr(loop, "run_finals", run_finals)
+        run_finals(*arguments, **options)
+
     machine.set(1, slow=1.02)
-    machine.set(0, dies_from=len(CONFIGS) * 5 + 20)  # More than any search takes.
+    monkeypatch.setattr(loop, "run_finals", doomed_finals)
     study = tune(log := Log(), gpus=2)
     assert "GPU 0 is retired" in log.text
     assert study.failures() == []

@@ -7,7 +7,7 @@ from report.browsing import MARKUP, fits
 
 def test_a_study_is_started_watched_cancelled_resumed_and_exported(server, page):
     page.goto(server.address)
-    page.get_by_label("SectionSummary").select_option("memcpy_stream")
+    page.get_by_label("Section").select_option("memcpy_stream")
     assert server.token not in page.url
     page.get_by_label("Size, MB").fill("1")
     page.get_by_label("Sampler").select_option("random")
