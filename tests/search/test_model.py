@@ -137,7 +137,7 @@ def test_with_many_in_flight_it_finds_the_optimum_and_a_seed_decides_the_order(c
 def test_it_fits_less_often_with_many_in_flight_unless_it_waits_for_compiles():
     def fits(compiling):
         with mock.patch.object(Covariance, "fit", autospec=True, side_effect=Covariance.fit) as fit:
-            in_flight(Search(space_of(), "auto", 0), 8, 150, compiling)
+            in_flight(Search(space_of(), "auto", 0), 16, 400, compiling)
         return fit.call_count
 
     assert fits(compiling=False) < 0.6 * fits(compiling=True)

@@ -31,8 +31,8 @@ _QUICK = Effort(
     results_a_proposal=4,
     batch=6,
 )
-_MANY = 6
-"""Once this many trials have been in flight together, a thorough sampler could keep the GPUs waiting."""
+_MANY = 12
+"""With this many in flight, which is more than one GPU queues, a thorough sampler could keep the GPUs waiting."""
 _MAX_PENDING = 64
 _BOLDNESS = (2.0, 3.0, 4.0, 5.0)
 """Proposals take turns to hope for this many deviations above the mean."""
