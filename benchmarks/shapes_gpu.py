@@ -1,7 +1,7 @@
 """Several shapes in one study, on a GPU with empty caches.
 
     python benchmarks/shapes_gpu.py triton MATMUL.csv     twelve shapes of the Triton matmul, timed from the call
-    python benchmarks/shapes_gpu.py gemm [--together]     gemm_f32 at eight sizes, beside a search of each
+    python benchmarks/shapes_gpu.py gemm [SEEDS]          gemm_f32 at eight sizes, beside a search of each
 
 The matmul's winners are held against each shape's ten best in the recording, which are then measured in the same study.
 The eight separate searches share one compile cache, as a user's would.
@@ -15,7 +15,7 @@ import sys
 import time
 from pathlib import Path
 
-from common import TUNE, new_folder, report, timed
+from common import TUNE, new_folder, report, timed, tune
 
 import tuner
 
@@ -73,23 +73,21 @@ def triton(recording):
     report("  short of the best with the recording's leaders measured too", percents(short), "1%")
 
 
-def gemm(*flags):
-    together = timed(*TUNE, "gemm_f32", "--set", f"N={','.join(map(str, SIZES))}", "--study", "all.db")
-    study = tuner.open_study(together.folder / "all.db")
-    print(together.output)
-    report(f"gemm_f32 at eight sizes together, {counts(study)}", f"{together.seconds:.1f} s")
-    if "--together" in flags:
-        return
-    folder, seconds, short = new_folder(), [], []
-    for size, row in zip(SIZES, study.best, strict=True):
-        seconds.append(timed(*TUNE, "gemm_f32", "--set", f"N={size}", "--study", f"{size}.db", folder=folder).seconds)
+def gemm(seeds="3"):
+    folder, seconds, rates = new_folder(), 0, []
+    for size in SIZES:
+        took = timed(*TUNE, "gemm_f32", "--set", f"N={size}", "--study", f"{size}.db", folder=folder).seconds
         alone = tuner.open_study(folder / f"{size}.db")
-        short.append(1 - row["TFLOP/s"] / alone.best["TFLOP/s"])
-        report(
-            f"  N = {size} alone, {len(alone.record.trials)} trials", f"{seconds[-1]:.1f} s, {alone.best['TFLOP/s']}"
-        )
-    report("  the eight apart", f"{sum(seconds):.1f} s: {sum(seconds) / together.seconds:.1f}x as long", "4x")
-    report("  together, short of the winners apart", percents(short), "1%")
+        seconds += took
+        rates.append(alone.best["TFLOP/s"])
+        report(f"gemm_f32 at N = {size} alone, {len(alone.record.trials)} trials", f"{took:.1f} s, {rates[-1]} TFLOP/s")
+    report("  the eight apart", f"{seconds:.1f} s")
+    for seed in range(int(seeds)):
+        finished, study = tune("gemm_f32", "--set", f"N={','.join(map(str, SIZES))}", "--seed", seed)
+        took = finished.seconds
+        report(f"Together, {counts(study)}", f"{took:.1f} s: {seconds / took:.1f}x as fast", "4x")
+        short = [1 - row["TFLOP/s"] / rate for row, rate in zip(study.best, rates, strict=True)]
+        report("  short of the winners apart", percents(short), "1%")
 
 
 if __name__ == "__main__":
