@@ -230,3 +230,51 @@ def test_rounding_where_terms_cancel_is_allowed_for_and_a_dropped_term_is_not():
 
     running((data(256, 64, 16) / 4).astype(np.float16))
     assert outcomes(running, "PARTS") == {1: "ok", 2: "ok", 4: "ok", 8: "ok", -8: "wrong"}
+
+
+def caching_product(key_of, **options):
+    """The way "cached" keeps the doubled `w`, and is the fastest."""
+    kept = {}
+
+    @tuner.autotune(parameters={"WAY": ["cached", "right"]}, **options)
+    def product(x, w, *, WAY):
+        if WAY == "right":
+            time.sleep(0.001)
+        return x * (kept.setdefault(key_of(w), 2 * w) if WAY == "cached" else 2 * w)
+
+    return product
+
+
+@pytest.mark.parametrize("key_of", [id, lambda array: array.ctypes.data], ids=["identity", "address"])
+@pytest.mark.parametrize("options", [{}, {"reference": lambda x, w: 2 * x * w}], ids=["vote", "reference"])
+def test_a_configuration_that_keeps_part_of_its_work_is_not_chosen(key_of, options):
+    product, x, w = caching_product(key_of, **options), data(50), data(50, seed=1)
+    product(x, w)
+    assert "missed a change to w" in reason(product, WAY="cached")
+    w += 1
+    np.testing.assert_allclose(product(x, w), 2 * x * w)
+
+
+def test_an_array_that_is_ignored_may_be_kept():
+    (product := caching_product(id, ignore=["w"]))(data(50), data(50, seed=1))
+    assert outcomes(product, "WAY") == {"cached": "ok", "right": "ok"}
+
+
+def test_a_configuration_that_keeps_its_first_result_is_not_chosen():
+    kept = {}
+
+    @tuner.autotune(parameters={"WAY": ["cached", "right"]}, reference=lambda x: x.sum())
+    def total(x, *, WAY):
+        return kept.setdefault(x.shape, x.sum()) if WAY == "cached" else x.sum()
+
+    total(data(50))
+    assert outcomes(total, "WAY") == {"cached": "wrong", "right": "ok"}
+
+
+def test_configurations_may_read_different_copies_of_an_input():
+    @tuner.autotune(parameters={"LAYOUT": ["rows", "columns"]})
+    def product(x, w, transposed, *, LAYOUT):
+        return x @ (w if LAYOUT == "rows" else transposed.T)
+
+    product(data(8), w := data(8, 8, seed=1), w.T.copy())
+    assert outcomes(product, "LAYOUT") == {"rows": "ok", "columns": "ok"}

@@ -76,11 +76,15 @@ def test_a_backward_pass_whose_grid_reads_its_context_is_tuned_over_numpys_value
     model = torch.compile(lambda x: add(x + 1, x).sin(), backend=lambda graph, _: graphs.append(graph) or graph)
     counts = [(model(torch.rand(9)), len(graphs))[1] for _ in range(5)]
     assert counts[2] == counts[-1]
+
+    add(x := torch.rand(9), torch.rand(9)), add(x, x), add(x, x.detach()), add(x, x.view(-1))
+    assert len({key[-1] for key in add.cache}) == 2
     """
     script(text, TRITON_INTERPRET="1")
 
 
-def test_a_call_in_place_has_a_winner_of_its_own():
+@pytest.mark.parametrize("alias", [lambda x: x, lambda x: x.reshape(-1)], ids=["itself", "a view"])
+def test_a_call_in_place_has_a_winner_of_its_own(alias):
     @tuner.autotune(parameters={"WAY": ["clear", "assign", "multiply"]}, key=[])
     def scale(x, out, *, WAY):
         if WAY == "clear":
@@ -89,9 +93,21 @@ def test_a_call_in_place_has_a_winner_of_its_own():
 
     scale(data(8), np.empty(8))
     assert outcomes(scale, "WAY")["clear"] == "ok"
-    scale(x := data(8), out=x)
+    scale(x := data(8), out=alias(x))
     assert outcomes(scale, "WAY") == {"clear": "wrong", "assign": "ok", "multiply": "ok"}
     np.testing.assert_allclose(x, 2 * data(8) + np.arange(8))
+
+
+def test_arrays_in_lists_count_as_in_place_too():
+    @tuner.autotune(parameters={"WAY": ["clear", "assign", "multiply"]}, key=[])
+    def scale(inputs, outputs, *, WAY):
+        if WAY == "clear":
+            outputs[0][:] = 0
+        outputs[0][:] = 2 * inputs[0] + np.arange(8)
+
+    scale([data(8)], [np.empty(8)])
+    scale([x := data(8)], [x[:]])
+    assert outcomes(scale, "WAY")["clear"] == "wrong"
 
 
 @pytest.mark.parametrize("kind", [np.random.default_rng, np.random.RandomState, random.Random])

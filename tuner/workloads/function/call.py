@@ -2,13 +2,11 @@
 
 import contextlib
 import functools
-import itertools
 import json
-import operator
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -62,13 +60,39 @@ def size_of(value: Any) -> Any:
     return key_of(value) if known and type(value) is not float else None
 
 
-def repeats_of(values: Iterable[Any]) -> tuple[bool, ...]:
-    """Which are one object. A config that is right with an output of its own may be wrong in place.
+def repeats_of(values: Sequence[Any]) -> tuple[int, ...]:
+    """For each array, the first that starts where it does; or nothing, if no two do.
 
-    With `id`, `torch.compile` would compile anew for each tensor.
+    A config that is right with an output of its own may be wrong in place.
     """
-    objects = [each for each in values if type(each) not in _PLAIN][:_MOST_PAIRED]
-    return (*itertools.starmap(operator.is_, itertools.combinations(objects, 2)),)
+    if "torch._dynamo" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling():
+        found = _arrays(values)  # They have no addresses there, and `id` would compile anew for each tensor.
+        starts = [[each is other for other in found].index(True) for each in found]
+    else:
+        try:  # Every launch pays for this, and most have only tensors and numbers.
+            starts = [each.data_ptr() or id(each) for each in values if type(each) not in _PLAIN]
+        except (AttributeError, RuntimeError):
+            starts = [*map(_start, _arrays(values))]
+    return () if len({*starts}) == len(starts) else (*map(starts.index, starts),)
+
+
+def _arrays(values: Sequence[Any]) -> list[Any]:
+    found = []
+    for each in values:
+        if isinstance(each, tuple | list):
+            found += _arrays(each[:_MOST_PAIRED])
+        elif arrays.is_array(each):
+            found.append(each)
+        elif type(each) not in _PLAIN and is_triton(each, "TensorDescriptor"):
+            found.append(each.base)
+    return found
+
+
+def _start(array: Any) -> int:
+    try:
+        return int((array.data_ptr() if hasattr(array, "data_ptr") else array.ctypes.data) or id(array))
+    except (AttributeError, RuntimeError):  # It has no plain memory.
+        return id(array)
 
 
 class FunctionCall:
@@ -114,8 +138,8 @@ class FunctionCall:
         """The types of its arrays, the names of the arguments that are None, and whether it works in place."""
         types = sorted({(name.partition("[")[0], str(each.dtype)) for name, each in self.arrays.items()})
         absent = sorted(name for name, each in self.named.items() if each is None)
-        repeats = repeats_of(each for _, each in sorted(self.named.items()) if arrays.is_array(each))
-        return types, absent, *([repeats] if any(repeats) else [])
+        repeats = repeats_of([each for _, each in sorted(self.named.items())])
+        return types, absent, *([repeats] if repeats else [])
 
     @functools.cached_property
     def device(self) -> str:

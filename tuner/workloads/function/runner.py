@@ -25,6 +25,7 @@ from tuner.workloads.function.memory import Memory
 from tuner.workloads.function.reference import BoundReference, bind, call_with
 from tuner.workloads.function.settings import poisoned_allocations, seed_generators, synchronize
 from tuner.workloads.function.stage import RESULT, Stage, Subject
+from tuner.workloads.function.staleness import kept_results
 from tuner.workloads.function.standard import REFERENCE, Standard
 
 _MOST_IN_A_BATCH = 12
@@ -121,6 +122,9 @@ class FunctionRunner(Runner):
         if not self.standard:
             return ""
         fault = self.standard.judge(self._stage.outcome(self._result), exact_types=not self._code.checking.reference)
+        if not fault and thorough and not self._code.target.is_kernel:
+            fault = kept_results(self._stage, self._run, self.standard)
+            self.reset(0)
         if not fault and isinstance(self._basis[0], BoundReference):
             self._proven = self._basis[0], self._basis[1]
         return fault

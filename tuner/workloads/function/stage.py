@@ -45,6 +45,11 @@ class Stage:
         self.scratch = {view.block for name, view in self.memory.views.items() if name not in self.arrays}
         self.untouched = self.outcome(None)
 
+    def another(self) -> "Stage":
+        """With the same arguments, as other objects at other addresses."""
+        (stage := Stage(self.pristine, self.pickled)).introduce(self._names, self._ignored)
+        return stage
+
     def restore(self, start: Mapping[str, Array] | None = None, blocks: Collection[int] | None = None) -> None:
         """Put these blocks back, or all. `start` has other content for some arrays."""
         self.memory.take(self.pristine, blocks)

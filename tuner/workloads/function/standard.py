@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import dataclasses
+import functools
 from collections.abc import Collection
 
 import numpy as np
@@ -16,7 +17,7 @@ from tuner.workloads.function.other_data import decoy, find_noise, sample
 from tuner.workloads.function.stage import Outcome, Stage, Subject, is_under
 
 REFERENCE = "the reference"
-_MOST_PROBES = 24
+_MOST_PROBES, _MOST_DECOYS = 24, 6
 
 
 class Standard:
@@ -24,13 +25,15 @@ class Standard:
 
     def __init__(self, stage: Stage, subject: Subject, accuracy: Accuracy, read: Collection[str], source: str) -> None:
         """The arrays named in `read` may be read though this subject only writes them. `source` names the subject."""
-        self._stage, self._subject, self._source, self._initial = stage, subject, source, stage.pristine.arrays
+        self._stage, self.subject, self._source, self._initial = stage, subject, source, stage.pristine.arrays
         self.start: dict[str, Array] = {}
         """For a checked run: poison for outputs, and data that vary for inputs that do not."""
         self._written: dict[str, Array] = {}
         """The elements that are written and never read, of each array that has no others that matter."""
         self._stirred: set[str] = set()
         """The arrays that changed when any had other data."""
+        self._inputs: list[str] = []
+        """Those in which the subject takes other data, largest first."""
         self._nudged = False
         outcome = stage.observe(subject)
         self.outputs = stage.changed()
@@ -45,6 +48,14 @@ class Standard:
     def gaps(self) -> int:
         unwritten = sum(int((~each).sum()) for each in self._written.values())
         return unwritten + sum(int((wide(each.right) != wide(each.right)).sum()) for each in self._expected.values())
+
+    @functools.cached_property
+    def decoys(self) -> dict[str, Array]:
+        """For the largest floating-point inputs, other data than those of a checked run."""
+        names = [name for name in self._inputs if name not in self.outputs and arrays.is_real(self._initial[name])]
+        return {
+            name: decoy(self.start.get(name, self._initial[name])) for name in [*dict.fromkeys(names)][:_MOST_DECOYS]
+        }
 
     def judge(self, outcome: Outcome, exact_types: bool) -> str:
         """What is wrong with the last run; empty if nothing. Like faults share the first line."""
@@ -127,7 +138,7 @@ class Standard:
         return f"{subject} changes no array, and returns nothing that can be compared"
 
     def _has_effect(self) -> bool:
-        return bool(self.outputs) or not self._agrees(self._stage.untouched)
+        return bool(self.outputs) or not self.agrees(self._stage.untouched)
 
     def _is_uniform(self, expected: Expected) -> bool:
         written = self._written.get(expected.name)
@@ -138,12 +149,13 @@ class Standard:
     def _matters(self, name: str) -> bool:
         array, other = self._stage.arrays[name], decoy(self._initial[name])
         try:
-            outcome = self._stage.observe(self._subject, {**self.start, name: other})
+            outcome = self._stage.observe(self.subject, {**self.start, name: other})
         except Exception:
             return True
         self._stirred.update(self._stage.changed())
-        others_agree, written = self._agrees(outcome, but=name), arrays.differs(array, other)
+        others_agree, written = self.agrees(outcome, but=name), arrays.differs(array, other)
         if name not in self.outputs and not written.any():
+            self._inputs.append(name)
             return not others_agree
         if name not in self.outputs:
             self.outputs.append(name)
@@ -156,7 +168,7 @@ class Standard:
         self._written[name], self._expected[name] = written, results
         return False
 
-    def _agrees(self, outcome: Outcome, but: str = "") -> bool:
+    def agrees(self, outcome: Outcome, but: str = "") -> bool:
         found = self._found(outcome)
         others = (each for name, each in self._expected.items() if name != but)
         return not self._misfit(found, exact_types=True) and all(each.passes(found[each.name]) for each in others)
@@ -167,12 +179,12 @@ class Standard:
         if names:
             gaps, self.start = self.gaps, {name: decoy(self._initial[name]) for name in names}
             with contextlib.suppress(Exception):
-                self._expect(self._stage.observe(self._subject, self.start), in_place)
+                self._expect(self._stage.observe(self.subject, self.start), in_place)
                 if self.gaps <= gaps and {*self._stage.changed()} <= {*self.outputs, *names}:
                     return
             self.start = {}
         if names or in_place:
-            self._expect(self._stage.observe(self._subject), in_place)
+            self._expect(self._stage.observe(self.subject), in_place)
 
     def _poison(self) -> None:
         plain = dict(self.start), dict(self._expected)
@@ -191,12 +203,12 @@ class Standard:
             if self._repeats():
                 keep()
         self._stage.restore(self.start)
-        if self._agrees(self._stage.untouched):
+        if self.agrees(self._stage.untouched):
             self.blank = "the function changes its arguments by less than the tolerance"
 
     def _repeats(self) -> bool:
         with contextlib.suppress(Exception):
-            return self._agrees(self._stage.observe(self._subject, self.start))
+            return self.agrees(self._stage.observe(self.subject, self.start))
         return False
 
     def _find_noise(self) -> None:
@@ -205,7 +217,7 @@ class Standard:
         read = {name: each for name, each in data.items() if arrays.is_real(each) and name not in self._written}
 
         def run(start: dict[str, Array]) -> Outcome:
-            return self._found(self._stage.observe(self._subject, {**self.start, **start}))
+            return self._found(self._stage.observe(self.subject, {**self.start, **start}))
 
         with contextlib.suppress(Exception):
             find_noise([each for each in self._expected.values() if arrays.is_real(each.right)], read, run)
