@@ -65,7 +65,10 @@ def queue_of(footprint, written, cold=True):
     info = DeviceInfo("hip", "made up", "gfx942", last_cache=256 * MB)
     timer = DeviceTimer(
         SimpleNamespace(
-            scratch=0, device=device, info=info, run=lambda name, *rest, **_: queue.append((name, *rest[2:]))
+            flush_buffer=lambda _: 1,
+            device=device,
+            info=info,
+            run=lambda name, *rest, **_: queue.append((name, *rest[2:])),
         ),
         cold,
     )

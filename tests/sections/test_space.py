@@ -224,3 +224,9 @@ def test_a_changed_definition_changes_the_space(use):
     spaces = [space_of(**{"parameters": {"a": [1, 2]}, **use}, define={"K": "L", "L": value}) for value in (1, 2)]
     assert spaces[0].size == spaces[1].size
     assert spaces[0].fingerprint != spaces[1].fingerprint
+
+
+def test_distinct_tells_launches_apart_by_any_number_of_keys_of_any_kind():
+    wide = [f"a * {40_000 + step}" for step in range(6)]
+    space = space_of({"a": [1, 5, 9], "b": [4, 3, 2, 1]}, distinct=[*wide, "-a / 2", "'odd' if b % 2 else 'even'"])
+    assert space.configs(space.points) == list(itertools.product([1, 5, 9], [4, 3]))

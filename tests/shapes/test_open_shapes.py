@@ -9,6 +9,8 @@ import support as s
 from tuner.backends import cpu
 from tuner.backends.base import DeviceError
 from tuner.measure.benchmark import Benchmarked
+from tuner.measure.harness import Harness
+from tuner.measure.loan import Loan
 from tuner.measure.messages import OPENED, OPENING
 from tuner.measure.open_shapes import OpenShapes
 from tuner.records import Status
@@ -59,3 +61,15 @@ def test_a_closed_shape_gives_all_its_memory_back():
     assert len(host._memory) == 1
     benchmark.close()
     assert not host._memory
+
+
+def test_shapes_share_one_flush_buffer_which_outlasts_them():
+    def address_in(loan):
+        harness = Harness.__new__(Harness)
+        harness.device, harness.run = loan, lambda *_: None
+        return harness.flush_buffer(4096)
+
+    first, second = Loan(host := cpu.open_device(0)), Loan(host)
+    address = address_in(first)
+    first.close()
+    assert [*host._memory] == [address] == [address_in(second)]

@@ -46,6 +46,14 @@ def test_a_study_measures_more_on_request_and_stays_finished():
     assert trials(tuner.replay("sized.csv", sizes="M", sampler="grid", trials=2)) == trials(more)
 
 
+def test_rounds_of_measurements_read_the_recording_once():
+    path = tuner.replay(recording(), sizes="M", sampler="grid", trials=2).path
+    identity = (study := tuner.open_study(path)).records[1].header.identity
+    study = study.measurer({identity: [(2, 2)]})
+    Path("sized.csv").unlink()
+    assert len(study.measurer({identity: [(2, 1)]}).records[1].trials) == 4
+
+
 def test_keep_measures_at_shapes_that_the_last_run_left_out():
     tuner.replay(recording(), sizes="M", set={"M": [1, 2]}, sampler="random", trials=2, study="s.db")
     tuner.replay("sized.csv", sizes="M", set={"M": [4]}, sampler="random", trials=2, seed=1, study="s.db")

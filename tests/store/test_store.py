@@ -77,6 +77,7 @@ def test_optuna_agrees_on_the_winner_and_the_time_outside_utc(monkeypatch):
     time.tzset()
     assert (theirs.number, theirs.value) == (study.best["trial"], study.best["time_ms"])
     assert theirs.datetime_complete == finished == copied.datetime_complete
+    assert type(copied) is optuna.trial.FrozenTrial
     assert (copied.number, copied.value, copied.params) == (theirs.number, theirs.value, theirs.params)
 
 

@@ -1,5 +1,6 @@
 """A recorded space in the place of a device."""
 
+import functools
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
@@ -14,7 +15,7 @@ class Recording:
     parameters: Sequence[str]
     measurements: Mapping[Config, Measurement]
 
-    @property
+    @functools.cached_property
     def digest(self) -> str:
         times = [each.times for each in self.measurements.values()]
         return hashlib.sha256(json.dumps([self.parameters, list(self.measurements), times]).encode()).hexdigest()

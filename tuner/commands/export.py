@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from tuner.commands.replay import load
+from tuner.commands.recorded_file import RecordedFile
 from tuner.formats.exports import check_config, check_table_target, check_target
 from tuner.options import SetOptions
 from tuner.records import Header, Value
@@ -29,4 +29,6 @@ def check_export(
         return
     if several:
         check_config(target)
-    check_target(target, load(Path(replayed).expanduser(), SetOptions()).header() if replayed else header, values)
+    if replayed:
+        header = RecordedFile(Path(replayed).expanduser(), SetOptions()).whole().header()
+    check_target(target, header, values)

@@ -4,11 +4,12 @@ import dataclasses
 from collections.abc import Callable
 from pathlib import Path
 
+from tuner.commands.recorded_file import RecordedFile
 from tuner.commands.replay import ReplayOptions, replay_file
 from tuner.commands.tune import Errand, tune_section
 from tuner.errors import InputError, TuneError
 from tuner.monitor import Monitor
-from tuner.options import COLD, Options
+from tuner.options import COLD, Options, SetOptions
 from tuner.store.reader import read_records
 from tuner.study.shapes_result import ShapesStudy, Wanted
 
@@ -22,13 +23,14 @@ def measurer_of(study: ShapesStudy, monitor: Monitor) -> Callable[[Wanted], Shap
     given = dict(max(posed, key=lambda progress: progress.updated).origin)
     verb, subject = given.pop("verb"), given.pop("file", None) or given.pop("section")
     headers = {record.header.identity: record.header for record in study.records}
+    recorded = RecordedFile(Path(subject), SetOptions(set=given["set"]))
 
     def measure(wanted: Wanted) -> ShapesStudy:
         given.update(shapes=[headers[identity].sizes for identity in wanted], study=study.path, from_=COLD)
         try:
             if verb == "replay":
                 replayed = ReplayOptions(**given)
-                replay_file(Path(subject), (), replayed, 0, Errand(replayed, monitor, wanted))
+                replay_file(recorded, (), replayed, Errand(replayed, monitor, wanted))
             else:
                 chosen = Options(**given)
                 tune_section(subject, chosen, Errand(chosen, monitor, wanted))

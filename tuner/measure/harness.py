@@ -1,6 +1,8 @@
 """A device together with the kernels that fill, check and flush around a measurement."""
 
 import struct
+import weakref
+from typing import ClassVar
 
 from tuner.backends.base import Binary, Device, Shape
 from tuner.measure.dtypes import TYPES
@@ -34,12 +36,19 @@ def entries(plan: Plan | None) -> list[str]:
 
 
 class Harness:
-    scratch = 0
-    """The address of what a flush reads, once there has been one."""
+    _flush_buffers: ClassVar = weakref.WeakKeyDictionary[Device, int]()
 
     def __init__(self, device: Device, info: DeviceInfo, binary: Binary, plan: Plan | None = None) -> None:
         self.device, self.info = device, info
         self._kernels = dict(zip(entries(plan), device.load(binary).kernels, strict=bool(plan)))
+
+    def flush_buffer(self, size: int) -> int:
+        """The address of what a flush reads. It outlasts a shape's loan, and serves all the shapes of a device."""
+        device = getattr(self.device, "lender", self.device)
+        if device not in self._flush_buffers:
+            self._flush_buffers[device] = device.allocate(size)
+            self.run("fill_bits", self._flush_buffers[device], size // 16, 0)
+        return self._flush_buffers[device]
 
     def run(self, name: str, *arguments: float, items: int | None = None) -> None:
         """Launch a harness kernel over the whole device, or over enough of it for so many `items`."""

@@ -12,7 +12,7 @@ from tuner.records import Config, DeviceInfo, Measurement, Status
 
 _MOST_OPEN = 64
 _SHARE_OF_MEMORY = 0.5
-_COPIES, _CACHES = 4, 11
+_COPIES, _CACHES = 4, 8
 """A shape takes about so many times its buffers for checks, and so many times the last cache for cold launches."""
 
 

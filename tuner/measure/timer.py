@@ -100,9 +100,8 @@ class DeviceTimer(Timer):
     def expect(self, footprint: int, written: int) -> None:
         """Get ready for launches that use `footprint` bytes of buffers and write `written` of them."""
         self.flushing, self._dirty = footprint < self._flush_below, round(16 * written / max(1, footprint))
-        if self.flushing and not self._harness.scratch:
-            self._harness.scratch = self._device.allocate(self._scratch_size)
-            self._harness.run("fill_bits", self._harness.scratch, self._scratch_size // 16, 0)
+        if self.flushing:
+            self._scratch = self._harness.flush_buffer(self._scratch_size)
         self._wake()
 
     def warm_up(self, span: Span) -> None:
@@ -117,7 +116,7 @@ class DeviceTimer(Timer):
             usual = _HOLD_CYCLES + (launches - 1) * _HOLD_CYCLES_A_LAUNCH
             self._harness.run("hold", usual + (launches + 1) * self.host_cycles, items=1)
         if self.flushing:  # Last, since an idle GPU would write back what the flush leaves dirty.
-            self._harness.run("flush", self._harness.scratch, self._scratch_size // 16, self._dirty)
+            self._harness.run("flush", self._scratch, self._scratch_size // 16, self._dirty)
         began = time.perf_counter()
         self._device.mark(event)
         run()

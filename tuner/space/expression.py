@@ -5,6 +5,7 @@ tree judges a million configurations. Either way the result is what Python would
 """
 
 import ast
+import functools
 import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -57,6 +58,7 @@ class Expression:
         except (ValueError, TypeError, OverflowError) as error:
             raise self._error(error) from None
 
+    @functools.cached_property
     def conjuncts(self) -> list["Expression"]:
         """The operands, if it is an `and`."""
         if not (isinstance(self.tree, ast.BoolOp) and isinstance(self.tree.op, ast.And)):
@@ -66,6 +68,10 @@ class Expression:
     def _error(self, cause: object) -> InputError:
         shown = self.text if len(self.text) <= 200 else f"{self.text[:200]}..."
         return InputError(f"in `{shown}`: {cause}")
+
+
+parse = functools.lru_cache(4096)(Expression)
+"""For `known` names that can be hashed. Each shape of a study has the same expressions."""
 
 
 def reach(names: Iterable[str], definitions: Mapping[str, Expression]) -> set[str]:

@@ -4,7 +4,7 @@ import functools
 import hashlib
 import itertools
 import operator
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from tuner.errors import InputError
 from tuner.records import Config, Value
 from tuner.space.expression import Expression, reach
 from tuner.space.product import Axis, Constraint, Points, single
-from tuner.space.walk import CHUNK, LISTING_EFFORT, Walk
+from tuner.space.walk import CHUNK, LISTING_EFFORT, MAX_LISTED, Walk
 
 _PROBES = 16
 _FEW = 16
@@ -152,14 +152,26 @@ class Space(Walk):
             return points
         scope = self.scope(points)
         columns = [np.broadcast_to(single(key, scope), listed) for key in self._distinct]
-        launches = np.column_stack([np.unique(column, return_inverse=True)[1] for column in columns])
-        preferred = np.lexsort(points.T)  # Of equal launches, keep the one with the earliest values on later axes.
-        return points[np.sort(preferred[np.unique(_keys(launches[preferred]), return_index=True)[1]])]
+        # Of equal launches, keep the one with the earliest values on later axes.
+        preferred = _ordinals(points.T[::-1]).argsort()
+        return points[np.sort(preferred[np.unique(_ordinals(columns)[preferred], return_index=True)[1]])]
 
     @functools.cached_property
     def _sorted_keys(self) -> NDArray[np.void]:
         assert self.points is not None
         return np.sort(_keys(self.points))
+
+
+def _ordinals(columns: Iterable[NDArray[Any]]) -> NDArray[np.int64]:
+    """A number for each row, which sorts as the rows do. That is several times faster than sorting them."""
+    found, bound = np.zeros(1, np.int64), 1
+    for column in columns:
+        if column.dtype.kind not in "bi" or not 0 <= column.min() <= column.max() < MAX_LISTED:
+            column = np.unique(column, return_inverse=True)[1]
+        if bound * (span := int(column.max()) + 1) >= 2**63:
+            found, bound = np.unique(found, return_inverse=True)[1], len(found)
+        found, bound = found * span + column, bound * span
+    return found
 
 
 def _keys(points: NDArray[Any]) -> NDArray[np.void]:

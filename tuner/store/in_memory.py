@@ -12,6 +12,13 @@ from tuner.records import Record, Status
 from tuner.store.codec import Domain
 
 
+class _Template(FrozenTrial):
+    def __deepcopy__(self, memo: object) -> FrozenTrial:
+        """The storage copies each trial that it is given, which is most of its work. Nothing else holds this one."""
+        self.__class__ = FrozenTrial  # type: ignore[assignment]
+        return self
+
+
 def to_optuna(record: Record) -> optuna.Study:
     header, storage = record.header, InMemoryStorage()
     columns = zip(header.parameters, zip(*(trial.config for trial in record.trials), strict=True), strict=False)
@@ -20,7 +27,7 @@ def to_optuna(record: Record) -> optuna.Study:
     study_id = storage.create_new_study([direction], header.name)
     for trial in record.trials:
         found, finished = trial.measurement, datetime.datetime.fromtimestamp(trial.finished)
-        frozen = FrozenTrial(
+        frozen = _Template(
             number=trial.number,
             trial_id=trial.number,
             state=TrialState.COMPLETE if found.status is Status.OK else TrialState.FAIL,

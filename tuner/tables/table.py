@@ -46,7 +46,7 @@ class TableRow:
         known = {**sizes, **(found := self._worked_out(sizes))}
         for name in [*self.formulas][len(found) :]:
             return f"a whole number for {name} = {self.formulas[name]}"
-        parts = [each.text for each in parsed(self.requires, (*known,)).conjuncts()]
+        parts = [each.text for each in parsed(self.requires, (*known,)).conjuncts]
         return next((part for part in parts if not _value(part, known)), self.requires)
 
     def _worked_out(self, sizes: Mapping[str, Value]) -> dict[str, Value]:
@@ -196,11 +196,10 @@ def describe(names: Sequence[str], sizes: Sizes) -> str:
     return ", ".join(f"{name} = {size}" for name, size in zip(names, sizes, strict=True))
 
 
-@functools.lru_cache(_REMEMBERED)
 def parsed(text: str, names: tuple[str, ...]) -> "Expression":
-    from tuner.space.expression import Expression
+    from tuner.space.expression import parse
 
-    return Expression(text, names)
+    return parse(text, names)
 
 
 def _value(text: str, known: Mapping[str, Value]) -> Any:

@@ -149,7 +149,7 @@ class ProductChoices:
 
         def constraint(test: Expression, text: str) -> Constraint:
             levels = {self.names.index(name) + 1 for name in test.names if name in self.names}
-            return Constraint(test, levels, text, [constraint(part, text) for part in test.conjuncts()])
+            return Constraint(test, levels, text, [constraint(part, text) for part in test.conjuncts])
 
         texts = [rule for rule in self._rules if isinstance(rule, str)]
         known = [*self.names, *constants]

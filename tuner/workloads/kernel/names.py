@@ -9,7 +9,7 @@ import numpy as np
 
 from tuner.errors import InputError
 from tuner.records import Config, DeviceInfo, Value
-from tuner.space.expression import Expression, Scope, reach
+from tuner.space.expression import Expression, Scope, parse, reach
 from tuner.space.floats import LITERAL, carried, typed
 from tuner.space.operations import MAX_LIST
 from tuner.space.product import Axis, Constraint, as_list
@@ -45,7 +45,7 @@ class Names:
             if not isinstance(size, int | float) or size <= 0:
                 raise InputError(f"the size {name} must be one number above zero, not {text}")
             self.sizes[name] = self.constants[name] = parse_value(size)
-        self.known = {*self.constants, *spec.parameters, *spec.define}
+        self.known = frozenset([*self.constants, *spec.parameters, *spec.define])
         self.definitions = {name: self.parse(text) for name, text in spec.define.items() if name not in spec.parameters}
         for launch, keys in zip(spec.launches, spec.overrides, strict=True):
             self.definitions |= {key: self.parse(launch.override[name]) for name, key in keys.items()}
@@ -58,7 +58,7 @@ class Names:
         self._float_sources: dict[str, frozenset[str]] = {}
 
     def parse(self, text: str) -> Expression:
-        return Expression(text, self.known)
+        return parse(text, self.known)
 
     def reach(self, names: Iterable[str]) -> set[str]:
         """These names, and all that their definitions use."""
@@ -125,7 +125,7 @@ class Names:
 
     def _constraint(self, test: Expression, label: str) -> Constraint:
         levels = {self.parameters.index(name) + 1 for name in self.parameters_in(test)}
-        return Constraint(test, levels, label, [self._constraint(part, label) for part in test.conjuncts()])
+        return Constraint(test, levels, label, [self._constraint(part, label) for part in test.conjuncts])
 
     def _follows(self, parameter: str) -> set[str]:
         return self.parameters_in(self._formulas[parameter]) if parameter in self._formulas else set()
