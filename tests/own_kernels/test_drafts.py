@@ -264,7 +264,7 @@ def test_a_templates_type_is_one_that_compiles(last):
     code = "#include <cuda_fp16.h>\n// For half2.\ntypedef half2 pair;\n"
     section = draft(f"{code}template <class T> __global__ void k(T* y, bool b) {{ *y = __hmul2(*y, *y); }}\n{last}")
     assert (section["kernel"]["entry"], arguments(section)["b"]) == ("k<half2>", {"type": "uint8", "value": 1})
-    assert "Note" not in Path("k.toml").read_text()
+    assert "does not compile" not in Path("k.toml").read_text()
 
 
 def test_division_is_as_in_c_and_traits_follow_the_block():

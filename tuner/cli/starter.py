@@ -28,7 +28,8 @@ def init(
     text = path.read_text(encoding="utf-8")
     print(text, end="")
     task = 'Replace each "FILL IN" and check its guesses' if '"FILL IN"' in text else "Check its guesses"
-    tell(*(line.removeprefix("# ") for line in text.splitlines() if line.startswith("# Note: ")))
+    lines = enumerate((line.partition("# Note: ") for line in text.splitlines()), 1)
+    tell(*(f"{path}:{at}: {note}" if code else f"Note: {note}" for at, (code, _, note) in lines if note))
     tell(f"Wrote {path}. {task}, then run: tune {shlex.quote(str(path))}")
 
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection
 
 from tuner.workloads.kernel.cpp.declarations import declarations, directives, spaces, without_literals
-from tuner.workloads.kernel.cpp.pins import redefined
+from tuner.workloads.kernel.cpp.pins import constants, redefined
 from tuner.workloads.kernel.cpp.source import INCLUDE_LINE, Source
 
 _LANGUAGE = """hip/hip_runtime.h hip/hip_runtime_api.h hip/hip_vector_types.h hip/device_functions.h hip_runtime.h
@@ -16,7 +16,9 @@ _LANGUAGE = """hip/hip_runtime.h hip/hip_runtime_api.h hip/hip_vector_types.h hi
     vector_types.h vector_functions.h math_functions.h"""
 _HOST_LIBRARY = """chrono ctime filesystem fstream functional iomanip iostream iterator map memory mutex numeric
     ostream random set sstream stdexcept string thread unordered_map vector getopt.h omp.h sys/time.h time.h unistd.h
-    cublas_v2.h cuda_profiler_api.h helper_cuda.h helper_functions.h hipblas/hipblas.h rocblas/rocblas.h"""
+    cuda_profiler_api.h helper_cuda.h helper_functions.h cublas_v2.h cublasLt.h cudnn.h cufft.h curand.h cusolverDn.h
+    cusparse.h nccl.h nvml.h nvToolsExt.h nvtx3/nvToolsExt.h hipblas/hipblas.h hipblaslt/hipblaslt.h hipfft/hipfft.h
+    hipsparse/hipsparse.h rccl/rccl.h rocblas/rocblas.h"""
 _HOST_ALONE = "array atomic bitset complex deque exception list optional queue string_view tuple unordered_set variant"
 _BASIC = "cinttypes cstddef cstdint cstdio cstdlib cstring inttypes.h stdbool.h stddef.h stdint.h stdio.h stdlib.h"
 
@@ -51,11 +53,14 @@ _HEADERS = {
     "hipcc": {**{name: "hip/hip_runtime.h" for name in _LANGUAGE.split() if "hip" not in name}, **dict(_PAIRS)},
 }
 """For each dialect, the header that stands in for another; empty where the prelude does, or only a host needs it."""
+_THROUGH_CUBLAS = {"cuda_fp16.h": {"half", "__half", "half2"}, "cuda_bf16.h": {"__nv_bfloat16", "nv_bfloat16"}}
+"""cuBLAS's headers include these, and a source that uses their types may count on that."""
 
 _LIBRARY = re.compile(r"(cuda|cub|thrust|hipcub|rocprim|rocwmma)/|cooperative_groups")
 _HOST_PROGRAM = re.compile(r"<<<|\bmain\s*\(|\bhipLaunchKernel|\b(?:hip|cuda)(?:Malloc|Error_t|Stream_t|Success)")
 _HOST_NAME = re.compile(
-    r"\b(?:(?:hip|cuda|cublas|hipblas)[A-Z]\w*_t|(?:hip|cuda)(?:Error|DeviceProp)|FILE|timeval|timespec)\b"
+    r"\b(?:(?:hip|cuda|(?:cu|hip)(?:blas|dnn|solver|sparse)|nccl|nvml)[A-Z]\w*_t|(?:cu|hip)fftHandle|curandGenerator_t"
+    r"|(?:hip|cuda)(?:Error|DeviceProp)|FILE|timeval|timespec)\b"
     r"|\bstd\s*::\s*(?:vector|string|chrono|c(?:out|err)|\w*stream|\w*map|mt19937\w*|random_device|\w+_error|\w+_ptr)\b"
 )
 _DEVICE_WORDS = frozenset(["__global__", "__device__", "__constant__", "__shared__"])
@@ -95,7 +100,11 @@ def stand_ins(source: Source, dialect: str) -> dict[str, str]:
     if dialect in _TOOLCHAINS:
         wanted = () if is_written_for(source, dialect) else source.foreign
         return {name: other for name, other in _HEADERS[dialect].items() if name in wanted}
-    return {name: other for name, other in _HEADERS[dialect].items() if not source.holds(name)}
+    headers = dict(_HEADERS[dialect])
+    for header, words in _THROUGH_CUBLAS.items() if dialect != "hip" else ():
+        if words & source.words:
+            headers |= dict.fromkeys(["cublas_v2.h", "cublasLt.h"], headers.get(header, header))
+    return {name: other for name, other in headers.items() if not source.holds(name)}
 
 
 def is_written_for(source: Source, toolchain: str) -> bool:
@@ -118,7 +127,9 @@ def _dynamic_shared(match: re.Match[str]) -> str:
 
 
 def _redirect(text: str, headers: dict[str, str], macros: Collection[str]) -> str:
-    """Swap headers for their stand-ins, and drop each #define that would silently override a parameter."""
+    """Swap headers for their stand-ins, and drop each #define or constant that would override a parameter."""
+    for _, start, stop in [*constants(text, macros)]:
+        text = text[:start] + spaces(text[start:stop]) + text[stop:]
     pieces, end = [], 0
     dropped = {"define": macros, "undef": redefined(text, macros)}
     for line in directives(text):

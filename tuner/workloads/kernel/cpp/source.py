@@ -102,7 +102,7 @@ class Source:
         `defined` are further macros that the build gives, like the `kernel_tuner` of `#ifndef kernel_tuner`.
         """
         wanted, texts = set(names), self.texts
-        changing = re.compile(rf"(?:define|undef)\W+(?:{'|'.join(wanted)})\b")
+        changing = re.compile(rf"(?:(?:define|undef)\W+|\bconst[\w: \t]*\s)(?:{'|'.join(wanted)})\b")
         files = self.roots if any(map(changing.search, texts.values())) else []
         found: dict[str, str] = {}
         for file in files:

@@ -95,7 +95,7 @@ class Drafter:
     def _compiled(
         self, compilers: Batcher, backend: str, draft: Draft, questions: Questions
     ) -> tuple[Binary | TuneError, bool]:
-        values = {name: 1 if value == BLANK else value for name, value in draft.call.defaults.items()}
+        values = {name: 1 if value == BLANK else value for name, value in draft.call.knobs.defaults.items()}
         entry = re.sub(r"\w+", lambda word: str(values.get(word[0], word[0])), draft.call.entry)
         entry = "" if BLANK in entry else addressable(entry)
         asked = [*questions.open_types], [*questions.open_constants]

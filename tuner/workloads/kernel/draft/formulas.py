@@ -1,183 +1,212 @@
-"""Translates the expressions of host code into a section's."""
+"""Translates the expressions of host code into a section's, and makes sizes of the variables that they rest on."""
 
-import ast
-import bisect
+import contextlib
+import copy
+import keyword
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
-from tuner.errors import InputError
-from tuner.space.expression import Expression, Scope
+from tuner.measure.dtypes import TYPES, type_name, vector_type
+from tuner.records import Value
+from tuner.workloads.kernel.draft.arithmetic import Unreadable, evaluated, names_in, replaced, tidied
+from tuner.workloads.kernel.draft.host import HostCode, HostVariable
 from tuner.workloads.kernel.draft.knobs import is_block, is_count
-from tuner.workloads.kernel.draft.outline import Outline, tokens_of
-from tuner.workloads.kernel.draft.tokens import Tokens, Words, is_name, split, text_of, tokenize
+from tuner.workloads.kernel.draft.terms import NUMBER_TYPE, Term
+from tuner.workloads.kernel.draft.tokens import Tokens, is_name, split, text_of
 
+ITEM = "tune_item"
+"""In a number of bytes, the size of a type that cannot be named from outside."""
 _OPERATORS = {"&&": "and", "||": "or", "!": "not", "true": "1", "false": "0", "warpSize": "WARP"}
 _PLAIN = re.compile(r"[-+*/%<>&|^]|<<|[<>=!]=")
 _CEILING = re.compile(r"(?i)ceil(ing)?_?div\w*|cdiv|i?div_?(up|ceil|round_?up)")
 _FUNCTIONS = {"min": "min", "max": "max", "ceil": "ceil", "ceilf": "ceil", "floor": "floor", "abs": "abs"}
-_TYPE = re.compile(r"(std::)?(const |unsigned ?|signed |long ?)*(int|long|float|double|size_t|u?int\d*(_t)?)?")
-_UNITS = re.compile(r"(?i)multi_?processor_?count|num?_?(cu|sm)s?|(cu|sm)_?count")
-_MAX_LENGTH = 300
-
-
-class Unreadable(Exception):
-    """The expression does what a section's cannot."""
+_UNITS = re.compile(r"(?i)multi_?processor_?count|(\w+_)?num?_?(cu|sm)s?|(cu|sm)_?count")
+_RESERVED = ("min", "max", "int", "range", "list", "round", "ceil", "floor", "abs")
+_MAX_LENGTH, _MAX_DEPTH, _MAX_STEPS = 300, 40, 20_000
 
 
 class Translator:
-    """For one function or macro, as things stand at one place in it."""
-
     def __init__(
-        self, outline: Outline, scope: Tokens, at: int, free: Callable[[str], str], constant: Callable[[str], int]
+        self, code: HostCode, knobs: Mapping[str, Value], fixed: Collection[str], constant: Callable[[str], int]
     ) -> None:
-        """`free` names a variable whose value the code does not show, and `constant` asks the compiler for a value."""
-        self._outline, self._scope, self._at, self._free, self._constant = outline, scope, at, free, constant
-        self.names: dict[str, str] = {}
-        """Formulas for the names that are settled."""
+        """`knobs` has the parameters' defaults, and `fixed` the file's names that the kernel is compiled with."""
+        self.code, self._knobs, self._fixed, self._constant = code, knobs, fixed, constant
+        self.sizes: dict[str, int | None] = {}
+        """Each with the number that the code gives it, if it shows one."""
+        self.settled: dict[HostVariable, str] = {}
+        self.types: dict[str, str] = {}
         self.numbers: dict[str, str] = {}
         """Formulas for the numbers that stand for a block's size."""
-        self.given: dict[str, int] = {}
-        """The sizes to which the function gives a number."""
-        self.bound: Mapping[str, Words] = {}
-        self._open: set[str] = set()
+        self.known: dict[HostVariable, str] = {}
+        """The variables that have been translated."""
+        self._is_problem, self._depth, self._steps, self._reads = False, 0, 0, 0
 
-    def formula(self, words: Words) -> str:
-        return _tidied(self._translate(words))
+    def probe(self) -> "Translator":
+        """A copy that has translated nothing, and leaves no trace in this one."""
+        other = copy.copy(self)
+        other.sizes, other.known = dict(self.sizes), {}
+        return other
 
-    def dimensions(self, words: Words) -> list[Words]:
-        """The sides of a `dim3`, or the one of a number."""
-        if len(words) == 1 and words[0] not in self.names and words[0] not in self._open:
-            given = self.definition(words[0])
-            if given and (given[0] in ("{", "dim3") or self._is_dim3(words[0])) and given != words:
-                return self.dimensions(given)
-        bare = words[1:] if words[:1] == ["dim3"] else words
-        whole = bare and Tokens(" ".join(bare)).partner.get(0) == len(bare) - 1
-        return split(bare[1:-1]) if whole and bare[0] in "({" else [words]
+    def formula(self, term: Term) -> str:
+        if ITEM in (formula := tidied(self._translate(term))):
+            raise Unreadable
+        return formula
 
-    def definition(self, name: str) -> Words | None:
-        """What it was last given before this place, or else at the file's level."""
-        if name in self.bound:
-            return self.bound[name]
-        places = self._scope.places.get(name, [])
-        for at in reversed(places[: bisect.bisect(places, self._at)]):
-            if given := _given(self._scope, at):
-                return given
-            if _is_declared(self._scope, at):
-                return None
-        for macro in self._outline.macros.get(name, [])[-1:]:
-            return tokenize(macro.body) if macro.parameters is None else None
-        for each in self._outline.declarations.get(name, ()):
-            tokens = tokens_of(each.code)
-            if not each.defines_function and (given := _given(tokens, tokens.places[name][0])):
-                return given
+    def amount(self, term: Term) -> str:
+        """For how large the problem is. Its variables become sizes, which do not follow a parameter."""
+        self._is_problem = True
+        try:
+            return tidied(self._translate(term))
+        finally:
+            self._is_problem = False
+
+    def number(self, term: Term) -> int | None:
+        """What it comes to in the program as it is written."""
+        with contextlib.suppress(Unreadable, ValueError):
+            probe = self.probe()
+            formula = probe.formula(term)
+            return int(replaced(formula, {name: n for name, n in probe.sizes.items() if n} | {**self._knobs}))
         return None
 
-    def _is_real(self, name: str) -> bool:
-        return any(self._scope[at - 1] in ("float", "double") for at in self._scope.places.get(name, ())[:1])
+    def size(self, name: str, number: int | None = None) -> str:
+        name += "_" * (keyword.iskeyword(name) or name in _RESERVED)
+        while name in self._knobs or (number and self.sizes.get(name) not in (None, number)):
+            name += "_"
+        self.sizes[name] = number or self.sizes.get(name)
+        return name
 
-    def _is_dim3(self, name: str) -> bool:
-        return any(self._scope[at - 1] == "dim3" for at in self._scope.places.get(name, ()))
+    def sizes_in(self, formulas: Iterable[str]) -> list[str]:
+        return [name for name in names_in(*formulas) if name in self.sizes]
 
-    def _translate(self, words: Words) -> str:
-        test, *branches = split(words, "?") or [[]]
-        if branches:
-            yes, *no = split(words[len(test) + 1 :], ":")
-            otherwise = words[len(test) + len(yes) + 2 :] if no else []
-            return f"({self._translate(yes)} if {self._translate(test)} else {self._translate(otherwise)})"
-        tokens, at, pieces = Tokens(" ".join(words)), 0, list[str]()
-        while at < len(words):
-            piece, at = self._operand(tokens, at)
+    def knobs_in(self, *formulas: str) -> list[str]:
+        return [name for name in names_in(*formulas) if name in self._knobs]
+
+    def spelling(self, term: Term, depth: int = 0) -> str:
+        """A type or a function as it can be named from outside, or nothing if it depends on the host's code."""
+        spelt, outline, words = [], self.code.outline, term.words
+        for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
+            variable, known = self.code.variable(word, term), outline.declarations.get(word)
+            is_plain = type_name(word) or vector_type(word) or word in (*outline.macros, *self._knobs, "unsigned")
+            if not is_name(word) or before == "::" or is_plain:
+                spelt.append(word)
+            elif meant := self.types.get(word) or self.settled.get(variable):
+                spelt.append(meant)
+            elif variable.scope is None and (known or after == "::"):
+                spelt.append(known[0].scope + word if known else word)
+            elif depth < 4 and variable.values and (meant := self.spelling(variable.values[0], depth + 1)):
+                spelt.append(meant)
+            else:
+                return ""
+        return text_of(spelt)
+
+    def _translate(self, term: Term) -> str:
+        self._steps, self._depth = self._steps + 1, self._depth + 1
+        try:
+            if self._depth > _MAX_DEPTH or self._steps > _MAX_STEPS:
+                raise Unreadable
+            return self._choice(term) if len(split(term.words, "?")) > 1 else self._sequence(term)
+        finally:
+            self._depth -= 1
+
+    def _choice(self, term: Term) -> str:
+        test = split(term.words, "?")[0]
+        yes = (split(term.words[len(test) + 1 :], ":") or [[]])[0]
+        no = term.words[len(test) + len(yes) + 2 :]
+        if "argc" in test:  # An option and its default.
+            return self._translate(term.of(yes if "argv" in no else no))
+        return "({} if {} else {})".format(*(self._translate(term.of(each)) for each in (yes, test, no)))
+
+    def _sequence(self, term: Term) -> str:
+        tokens, at, pieces = Tokens(" ".join(term.words)), 0, list[str]()
+        while at < len(term.words):
+            piece, at = self._operand(term, tokens, at)
             pieces.append(piece)
-        reals = {"float", "double", *filter(self._is_real, filter(is_name, words))}
-        if not (reals & {*words} or any(re.search(r"\d\.|\.\d|\de", piece) for piece in pieces)):
+        types = (self.code.variable(word, term).type for word in term.words if is_name(word) and "/" in pieces)
+        sized = {at + 2 for at in tokens.places.get("sizeof", ())}
+        words = {word for at, word in enumerate(term.words) if at not in sized}.union(*types)
+        if not ({"float", "double"} & words or any(re.search(r"\d\.|\.\d|\b\d+e", piece) for piece in pieces)):
             pieces = ["//" if piece == "/" else piece for piece in pieces]
         if not pieces or len(text := " ".join(pieces).replace("> >", ">>")) > _MAX_LENGTH:
             raise Unreadable
         return f"({text})"
 
-    def _operand(self, tokens: Tokens, at: int) -> tuple[str, int]:
+    def _operand(self, term: Term, tokens: Tokens, at: int) -> tuple[str, int]:
         """Or an operator. Also the place after it."""
         word = tokens[at]
         if word in _OPERATORS or _PLAIN.fullmatch(word):
             return _OPERATORS.get(word, word), at + 1
         if number := re.fullmatch(r"(0x[\da-f]+|\d+)[ul]*|([\d.]+(?:e[-+]?\d+)?)f?", word.lower().replace("'", "")):
-            return self.numbers.get(number[1], number[1] or number[2]), at + 1
+            return self.numbers.get(number[1] or number[2].rstrip("0")[:-1], number[1] or number[2]), at + 1
         if word in ("(", "{"):
             inside = tokens.inside(at)
-            is_cast = inside and _TYPE.fullmatch(text_of(inside))
-            return "" if is_cast else self._translate(inside), at + len(inside) + 2
+            is_cast = inside and NUMBER_TYPE.fullmatch(text_of(inside))
+            return "" if is_cast else self._translate(term.of(inside)), at + len(inside) + 2
         if not is_name(word):
             raise Unreadable
         end = at
         while tokens[end + 1] in ("::", ".", "->"):
             end += 2
-        name = "".join(tokens.words[at : end + 1])
+        name = "".join(tokens.words[at : end + 1]).replace("->", ".")
         if tokens[end + 1] == "<" and tokens[(closing := tokens.across_template(end + 1)) + 1] == "(":
             end = closing
         if tokens[end + 1] != "(":
-            return self._value(name), end + 1
-        inside = tokens.inside(end + 1)
-        return self._call(name, inside), end + len(inside) + 3
+            return f"({self._value(name, term)})", end + 1
+        after = end + len(inside := tokens.inside(end + 1)) + 3
+        return self._call(name, term.of(inside), term.of(tokens.words[at:after])), after
 
-    def _call(self, name: str, inside: Words) -> str:
+    def _call(self, name: str, inside: Term, whole: Term) -> str:
+        plain, (owner, _, method) = name.rpartition("::")[2], name.rpartition(".")
         if name == "sizeof":
-            return str(self._constant(f"sizeof({text_of([self.names.get(word, word) for word in inside])})"))
-        arguments, plain = [*map(self._translate, split(inside))], name.rpartition("::")[2]
-        if len(arguments) == 1 and (plain.endswith("_cast") or _TYPE.fullmatch(name)):
-            return arguments[0]
-        if len(arguments) == 2 and _CEILING.fullmatch(plain):
-            return f"ceil({arguments[0]} / {arguments[1]})"
-        if plain.lower() in _FUNCTIONS and arguments:
-            return f"{_FUNCTIONS[plain.lower()]}({', '.join(arguments)})"
-        raise Unreadable
+            spelt = self.spelling(inside)
+            if kind := type_name(spelt):
+                return str(TYPES[kind].size)
+            return str(self._constant(f"sizeof({spelt})")) if spelt else ITEM
+        if method == "size" and not inside.words and (length := self.code.length(whole.of([owner]))):
+            return self._translate(length)
+        is_known = plain.endswith("_cast") or NUMBER_TYPE.fullmatch(name) or _CEILING.fullmatch(plain)
+        if not (is_known or plain.lower() in _FUNCTIONS):
+            return self._translate(self.code.result(whole) or whole.of([]))
+        arguments = [self._translate(inside.of(each)) for each in split(inside.words)]
+        if is_known and len(arguments) != 1 + bool(_CEILING.fullmatch(plain)):
+            raise Unreadable
+        if is_known:
+            return f"ceil({' / '.join(arguments)})" if arguments[1:] else arguments[0]
+        return f"{_FUNCTIONS[plain.lower()]}({', '.join(arguments)})"
 
-    def _value(self, name: str) -> str:
-        if name in self.names:
-            return self.names[name]
+    def _value(self, name: str, place: Term) -> str:
+        self._reads += 1
         if "::" in name:
             return str(self._constant(name))
-        owner, _, member = name.partition(".")
-        if _UNITS.fullmatch(member or name):
+        variable = self.code.variable(name, place)
+        if variable in self.settled or (variable.scope is None and name in self._knobs):
+            return self.settled.get(variable, name)
+        if _UNITS.fullmatch(name.rpartition(".")[2]):
             return "CUS"
-        if member in ("x", "y", "z"):
-            sides = [*self.dimensions([owner]), ["1"], ["1"]]
-            given = None if sides[0] == [owner] else sides["xyz".index(member)]
-        else:
-            given = self.definition(name) if is_name(name) else None
-        if given and name not in self._open:
-            self._open.add(name)
-            try:
-                formula = self.formula(given)
-                is_local = name not in self._outline.macros and name not in self._outline.declarations
-                if is_local and formula.isdigit() and is_count(name) and not is_block(name):
-                    self.given[self._free(name)], formula = int(formula), self._free(name)
-                self.names[name] = f"({formula})"
-                return self.names[name]
-            except Unreadable:
-                pass
-            finally:
-                self._open.remove(name)
-        return self._free(re.findall(r"\w+", name)[-1] if member not in ("x", "y", "z") else f"{owner}_{member}")
+        if variable not in self.known:
+            self.known[variable] = self._first_readable(variable)
+        return self.known[variable]
 
+    def _first_readable(self, variable: HostVariable) -> str:
+        name = re.sub(r".*\.", "", re.sub(r"\.([xyz])$", r"_\1", variable.name))
+        if variable.scope is None and name in self.code.outline.macros:
+            name = name.lower()  # Under its own name, the size would be taken for the macro.
+        for value in variable.values:
+            with contextlib.suppress(Unreadable):
+                reads, formula = self._reads, tidied(self._translate(value))
+                if variable.scope is None and variable.name in self._fixed:
+                    return formula
+                is_own = reads == self._reads  # A number that is made from constants must stay in step with them.
+                if self._is_problem and self._grows(formula):
+                    is_own, formula = True, replaced(formula, self._knobs)
+                    with contextlib.suppress(ValueError):
+                        formula = str(int(replaced(formula, {each: n for each, n in self.sizes.items() if n})))
+                is_size = self._is_problem or (is_count(name) and not is_block(name))
+                is_number = formula.isdigit() and int(formula) > 0
+                return self.size(name, int(formula)) if is_size and is_own and is_number else formula
+        return self.size(name)
 
-def _is_declared(tokens: Tokens, at: int) -> bool:
-    return is_name(tokens[at - 1]) and tokens[at - 1] not in ("return", "else")
-
-
-def _given(tokens: Tokens, at: int) -> Words:
-    """The value that a declaration gives the name at this place, if there is one."""
-    if tokens[at + 1] == "=" and (_is_declared(tokens, at) or tokens[at - 1] in ("{", ",")):
-        return tokens.until(at + 2, ";", ",")
-    is_built = tokens[at + 1] in ("(", "{") and (_is_declared(tokens, at) or tokens[at - 2] in (")", "}"))
-    return ["{", *tokens.inside(at + 1), "}"] if is_built and tokens.inside(at + 1) else []
-
-
-def _tidied(text: str) -> str:
-    """With no needless parentheses, and as one number if it has no names."""
-    try:
-        tree = ast.parse(text, mode="eval")
-        names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} - {*_FUNCTIONS.values()}
-        expression = Expression(ast.unparse(tree), names)
-        return expression.text if names else str(expression(Scope({}))).replace("True", "1").replace("False", "0")
-    except (SyntaxError, ValueError, InputError):
-        raise Unreadable from None
+    def _grows(self, formula: str) -> bool:
+        """Whether it is made from a parameter, as a multiple of the block's size is, and is no count of blocks."""
+        doubled = {name: 2 * value for name, value in self._knobs.items() if isinstance(value, int)}
+        usual, larger = (evaluated(formula, {**self.sizes, **each}) for each in (self._knobs, doubled))
+        return bool(self.knobs_in(formula)) and formula not in self._knobs and larger >= usual

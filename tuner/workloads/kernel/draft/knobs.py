@@ -1,9 +1,11 @@
 """Tells a kernel's tuning parameters from the constants of its problem, and guesses values for them."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 
 from tuner.records import Value
+from tuner.workloads.kernel.cpp.pins import constant
 from tuner.workloads.kernel.draft.outline import Outline, tokens_of
 from tuner.workloads.kernel.schema import BLANK
 
@@ -23,12 +25,36 @@ _SPEED_SWITCH = re.compile(
 )
 
 
+@dataclass
+class Knobs:
+    """A draft's parameters."""
+
+    defaults: dict[str, Value] = field(default_factory=dict)
+    values: dict[str, list[Value]] = field(default_factory=dict)
+
+    def add(self, name: str, default: Value, values: Sequence[Value] = ()) -> None:
+        self.defaults[name], self.values[name] = default, list(dict.fromkeys(values or around(default)))
+
+
 def is_count(name: str) -> bool:
     return bool(re.fullmatch(SIZE_NAME, name, re.IGNORECASE)) and not STRIDE.fullmatch(name)
 
 
 def is_block(name: str) -> bool:
     return bool(re.search("block|thread", name, re.IGNORECASE))
+
+
+def counts_blocks(name: str) -> bool:
+    return bool(re.search("(?i)block|grid|occupancy|wave", name))
+
+
+def is_problem_size(name: str) -> bool:
+    return is_count(name) and not (is_block(name) or _KNOB.fullmatch(name))
+
+
+def is_constant(outline: Outline, name: str) -> bool:
+    """Whether it is a number that a parameter of its name would override."""
+    return _own_number(outline, name).isdigit()
 
 
 def is_tunable(name: str) -> bool:
@@ -52,25 +78,34 @@ def around(default: Value) -> list[Value]:
     return [0, 1] if not default else [1, 2, 4] if default == 1 else [default // 2, default, 2 * default]
 
 
-def macro_knobs(
-    outline: Outline, file: str, reached: Collection[str], undefined: Collection[str]
-) -> dict[str, list[Value]]:
-    """The macros that a kernel in this file leaves open. The first of each one's values is its default."""
-    knobs: dict[str, list[Value]] = {}
+def macro_knobs(outline: Outline, file: str, reached: Collection[str], undefined: Collection[str]) -> Knobs:
+    """The macros and constants that a kernel in this file leaves open."""
+    knobs = Knobs()
     for name in reached:
         macros = [each for each in outline.macros.get(name, ()) if each.parameters is None]
         # A constant that cannot be overridden may belong to the problem, unless it is named like a tile or a block.
         is_open = macros and macros[0].is_default and (macros[0].file == file or _KNOB.fullmatch(name))
-        offered = (is_open and is_tunable(name)) or (len(macros) == 1 and _SURE_KNOB.fullmatch(name))
-        if offered and (number := re.fullmatch(r"\(?(\d+|true|false)[uU]?\)?", macros[0].body)):
-            default = int(number[1]) if number[1].isdigit() else int(number[1] == "true")
-            is_switch = default < 2 and (not number[1].isdigit() or _is_switch(outline, name))
-            knobs[name] = [default, *([0, 1] if is_switch else _compared(outline, name) or around(default))]
+        offered = (is_open and is_tunable(name)) or (len(macros) < 2 and _SURE_KNOB.fullmatch(name))
+        if offered and (number := _own_number(outline, name)):
+            default = int(number) if number.isdigit() else int(number == "true")
+            is_switch = default < 2 and (not number.isdigit() or _is_switch(outline, name))
+            knobs.add(name, default, [0, 1] if is_switch else _compared(outline, name))
         elif name in undefined:
-            knobs[name] = [guess(name), *around(guess(name))]
+            knobs.add(name, guess(name))
         elif not (macros or name in outline.declarations) and _SWITCH.fullmatch(name) and _compared(outline, name):
-            knobs[name] = [0, 0, 1]
+            knobs.add(name, 0, [0, 1])
     return knobs
+
+
+def _own_number(outline: Outline, name: str) -> str:
+    """That of its first #define, or of a constant whose name the source declares nowhere else."""
+    bodies = [each.body for each in outline.macros.get(name, ()) if each.parameters is None]
+    found = [*filter(None, map(constant, outline.declarations.get(name, ())))]
+    declared = re.compile(rf"\b(?:int|unsigned|long|uint|auto|\w+_t)\s+{name}\b|[.>:]{name}\b")
+    if found and sum(len(declared.findall(text)) for text in outline.source.files.values()) == 1:
+        bodies.append(found[0][1])
+    number = re.fullmatch(r"\(?(\d+|true|false)[uU]?\)?", bodies[0]) if bodies else None
+    return number[1] if number else ""
 
 
 def undeclared_knobs(outline: Outline, reached: Collection[str]) -> list[str]:

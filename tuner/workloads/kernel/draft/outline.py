@@ -29,7 +29,7 @@ _NAMED = re.compile(r"\b(?:struct|class|union|using|enum)\s+(?:\w+\s*\([^()]*\)\
 @dataclass(frozen=True)
 class Macro:
     name: str
-    parameters: list[str] | None
+    parameters: tuple[str, ...] | None
     body: str
     file: str
     is_default: bool
@@ -63,13 +63,11 @@ class Outline:
                 for name in dict.fromkeys(names):
                     self.declarations[name].append(each)
                 self.conditions.update(map("".join, _CONDITION.findall(each.code)))
-                for name, number in (
-                    _NUMBER.findall(each.code) if file == source.main and each.function == "main" else ()
-                ):
+                for name, number in _NUMBER.findall(each.code) if file == source.main and _is_host(each) else ():
                     self._numbers.setdefault(name, int(number))
 
     def number_for(self, name: str) -> int | None:
-        """What `main` sets a variable of this name to."""
+        """What the host program first sets a variable of this name to."""
         return self._numbers.get(name)
 
     def reached_from(self, kernel: Declaration) -> dict[str, None]:
@@ -110,7 +108,7 @@ class Outline:
         for line, live in liveness(directives(text)):
             word, rest = parts(line[0])
             if word == "define" and live and (define := _DEFINE.match(without_literals(rest))):
-                names = None if define[2] is None else [each.strip() for each in define[2].split(",")]
+                names = None if define[2] is None else tuple(each.strip() for each in define[2].split(","))
                 # One #ifndef may guard several numbers, but an include guard's covers the file.
                 is_default = (is_default or define[1] == guarded) and bool(define[3].strip()) and define[1][-2:] != "_H"
                 self.macros[define[1]].append(Macro(define[1], names, define[3].strip(), file, is_default))
@@ -135,6 +133,10 @@ class Outline:
 @functools.lru_cache(4096)
 def tokens_of(code: str) -> Tokens:
     return Tokens(code)
+
+
+def _is_host(declaration: Declaration) -> bool:
+    return declaration.defines_function and not re.search("__global__|__device__", declaration.head)
 
 
 def _tail(code: str) -> list[str]:

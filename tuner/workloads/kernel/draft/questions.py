@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from tuner.workloads.kernel.draft.formulas import Unreadable
+from tuner.workloads.kernel.draft.arithmetic import Unreadable
 from tuner.workloads.kernel.draft.inquiry import Answer, TypeFacts
 
 

@@ -1,0 +1,169 @@
+"""A draft's block and grid: read from the program's launch or else guessed, with parameters for what can vary."""
+
+import contextlib
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from tuner.records import Value
+from tuner.workloads.kernel.draft import knobs
+from tuner.workloads.kernel.draft.arithmetic import Unreadable, evaluated, product, quotient, replaced, tidied
+from tuner.workloads.kernel.draft.formulas import Translator
+from tuner.workloads.kernel.draft.host import AXES, HostVariable
+from tuner.workloads.kernel.draft.terms import Term
+
+_BLOCKS: tuple[list[list[Value]], ...] = (
+    [[64, 128, 256, 512, 1024]],
+    [[16, 32, 64], [4, 8, 16]],
+    [[8, 16, 32], [4, 8], [2, 4]],
+)
+_GRIDS = (256, 1024, 4096, 16384)
+_ASKS_BLOCK = re.compile(r"(?i)(hip)?blockDim(_[xyz])?|this_thread_block|this_grid")
+_STRIDES = re.compile(r"\+=[^;{]*gridDim|\b(\w+)\s*=[^;]*gridDim[^;]*;(?s:.*)\+=\s*\1\b")
+
+
+class Geometry:
+    def __init__(
+        self, host: Translator, offered: knobs.Knobs, code: str, reached: Sequence[str], template: Sequence[str]
+    ) -> None:
+        """`code` is the kernel's, and `reached` has the file's names that it uses."""
+        self._host, self._knobs, self._reached = host, offered, reached
+        self._body = re.sub(r"hip(Block|Thread|Grid)(\w+)_([xyz])", lambda m: f"{m[1].lower()}{m[2]}.{m[3]}", code)
+        self._can_vary = any(map(_ASKS_BLOCK.fullmatch, reached))
+        self._in_template = re.findall(r"(?<=[< ])\d+(?=[,>])", " ".join(template))
+        self.grid, self.block, self.shared = list[str](), list[str](), ""
+        self.rows: dict[int, str] = {}
+        """Where the launch is a guess, the axes along which a block has an index to itself, and that index's name."""
+        self.numbers: dict[int, dict[str, str]] = {}
+        """For each axis, the numbers that stand for the block's side."""
+        self._sides: list[Term] = []
+
+    def name_block(self, block: Term) -> None:
+        """Make a parameter of what sets each side: a constant, a variable, or a number that only the host knows."""
+        sides = self._host.code.sides(block)
+        while len(sides) > 1 and self._host.number(sides[-1]) == 1:
+            sides.pop()
+        self._sides = sides[:3]
+        roots = [self._host.code.aliases(side)[-1:] for side in self._sides]
+        for axis, (side, root) in enumerate(zip(self._sides, roots, strict=True)):
+            self._name_side(axis, side, root, is_square=bool(root) and roots.count(root) > 1)
+
+    def read(self, grid: Term, shared: Sequence[Term]) -> None:
+        self.block = [self._formula(side, axis) for axis, side in enumerate(self._sides)]
+        with contextlib.suppress(Unreadable):
+            self.shared = self._formula(shared[0], 0) if shared else "0"
+        sides = [self._formula(side, axis) for axis, side in enumerate(self._host.code.sides(grid)[:3])]
+        sides = sides[: max((axis + 1 for axis, side in enumerate(sides) if side != "1"), default=1)]
+        self.grid = [self._covering(axis, side, len(sides)) for axis, side in enumerate(sides)]
+
+    def guess(self) -> None:
+        def rank(variable: str) -> int:
+            return 1 + AXES.index(max(re.findall(rf"{variable}Idx\s*\.\s*([xyz])\b", self._body), default="x"))
+
+        threads = rank("thread")
+        self.block = [self._parameter(axis, threads) for axis in range(threads)]
+        for axis, letter in enumerate(AXES[: rank("block")]):
+            own = re.search(rf"(\w+)\s*=\s*blockIdx\.{letter}\s*[;,]", self._body)
+            is_scaled = own and re.search(rf"\b{own[1]}\s*\*\s*(?i:block|tile|b[mnk]\b|threads)", self._body)
+            if axis >= threads or (own and not is_scaled):
+                self.rows[axis] = re.sub(r"_?(idx|id|index)$", "", own[1] if own else f"block_{letter}") or letter
+
+    def reach(self, axis: int) -> str:
+        """How many elements a block covers along an axis: what the kernel multiplies the block's index by."""
+        letter, block = AXES[axis], self.block[axis]
+        found = re.search(rf"blockIdx\.{letter}((?:\s*\*\s*\(?[\w.]+)+)", self._body)
+        factors = self._host.knobs_in(found[1] if found else "")
+        whole_tile = found and "blockDim" not in found[1] and "tile" in found[1].lower() and factors
+        if block not in factors and not whole_tile:
+            factors.append(block)
+        return factors[0] if len(factors) == 1 else f"({' * '.join(factors)})"
+
+    def constraints(self, sizes: Mapping[str, int]) -> Iterator[str]:
+        if len(self.block) > 1 and self._host.knobs_in(*self.block):
+            yield f"{product(*self.block)} <= 1024"
+        for whole, part in filter(None, map(quotient, self.grid)):  # A grid that rounds down would leave work undone.
+            rest = tidied(f"({whole}) % ({part})")
+            is_exact = evaluated(rest, {**sizes, **self._knobs.defaults}) == 0
+            if is_exact and self._host.knobs_in(part) and not self._host.knobs_in(whole):
+                yield f"{rest} == 0"
+
+    def _name_side(self, axis: int, side: Term, root: list[HostVariable], is_square: bool) -> None:
+        host, probe, rank = self._host, self._host.probe(), len(self._sides)
+        formula, number = probe.formula(side), host.number(side)
+        constants = [each.name for each in probe.known if each.scope is None and each.name in self._reached]
+        if isinstance(self._knobs.defaults.get(formula), int) and rank == 1:
+            self._offer(formula, _BLOCKS[0][0])
+        if probe.knobs_in(formula) or number == 1:
+            return
+        if constants:  # The kernel counts on them, so the block can only follow one.
+            for name in [name for name in constants if knobs.is_constant(host.code.outline, name)][-1:]:
+                if knobs.is_tunable(name) or knobs.is_block(name):
+                    self._knobs.add(name, host.number(Term([name], host.code.file, 0)) or 1)
+            return
+        unknown = [each for each, name in probe.known.items() if name in probe.sizes and not _is_copy(each)]
+        variables = [each for each in unknown if knobs.is_block(each.name) or not knobs.is_count(each.name)]
+        cap = re.fullmatch(r"min\(.*\b(\d+)\b.*\)", formula)
+        if unknown and not (variables or cap):  # A thread for each element of a row, say.
+            return
+        default = int(cap[1]) if cap else number
+        if self._can_vary or self._own(axis, rank, is_square) or str(default) in self._in_template:
+            name = self._parameter(axis, rank, default, is_square)
+            host.settled |= dict.fromkeys([] if cap else root or variables[:1], name)
+            if default:
+                self.numbers[axis] = {str(default): name, str(default - 1): f"({name} - 1)"}
+
+    def _formula(self, term: Term, axis: int) -> str:
+        """Unless it follows the block by name, a number that equals the block's side is taken to stand for it."""
+        host, numbers = self._host, self.numbers.get(axis, {})
+        host.numbers = {} if host.knobs_in(host.probe().formula(term)) else numbers
+        try:
+            return host.formula(term)
+        finally:
+            host.numbers = {}
+
+    def _covering(self, axis: int, side: str, rank: int) -> str:
+        """A side of the grid with which every configuration does the same work."""
+        host, letter, block = self._host, AXES[axis], [*self.block, "1", "1"][axis]
+        if host.knobs_in(side):
+            return side
+        if _STRIDES.search(self._body) and not re.search(r"\[\s*blockIdx\.x\s*\]", self._body):
+            if rank > 1 or not all(knobs.counts_blocks(name) for name in host.sizes_in([side])):
+                return side
+            name, default = self._unused(["GRID", "TUNED_GRID"]), int(side) if side.isdigit() else _GRIDS[1]
+            self._knobs.add(name, default, sorted({*_GRIDS, default}))
+            return name
+        index, width = rf"blockIdx\.{letter}", rf"(blockDim\.{letter}|{re.escape(block)}\b)"
+        if host.knobs_in(block) and re.search(rf"{index}\s*\*\s*{width}|{width}\s*\*\s*{index}", self._body):
+            return tidied(f"{product(side, replaced(block, self._knobs.defaults))} // ({block})")
+        return side
+
+    def _own(self, axis: int, rank: int, is_square: bool) -> list[str]:
+        """The source's own names for a block's side."""
+        letter, names = AXES[axis], self._knobs.defaults
+        pattern = rf"{knobs.BLOCK_NAME}_?{letter}{'?' if rank == 1 or is_square else ''}"
+        stepped = re.search(rf"blockIdx\.{letter}\s*\*\s*(\w+)\s*\+\s*threadIdx\.{letter}", self._body)
+        own = [name for name in names if re.fullmatch(pattern, name, re.IGNORECASE)]
+        return [*own, stepped[1]] if stepped and stepped[1] in names else own
+
+    def _parameter(self, axis: int, rank: int, default: int | None = None, is_square: bool = False) -> str:
+        values: list[Value] = [8, 16, 32] if is_square else _BLOCKS[rank - 1][axis]
+        suffix = f"_{AXES[axis].upper()}" * (rank > 1 and not is_square)
+        own = self._own(axis, rank, is_square)
+        name = own[0] if own else self._unused([stem + suffix for stem in ("BLOCK", "THREADS", "TUNED_BLOCK")])
+        if default or not isinstance(self._knobs.defaults.get(name), int):
+            self._knobs.add(name, default or values[len(values) // 2], values)
+        if rank == 1 or is_square or not own:
+            self._offer(name, values)
+        return name
+
+    def _offer(self, name: str, values: Sequence[Value]) -> None:
+        """None above what the kernel's launch bounds allow."""
+        bound = re.search(r"__launch_bounds__\s*\(\s*(\d+)\s*[,)]", self._body)
+        allowed = [each for each in (32, *values) if int(each) <= int(bound[1])] if bound else values
+        self._knobs.values[name] = sorted({*allowed, self._knobs.defaults[name]})
+
+    def _unused(self, names: Sequence[str]) -> str:
+        return next((name for name in names if name not in self._host.code.outline.source.words), names[-1])
+
+
+def _is_copy(variable: HostVariable) -> bool:
+    return any(value.bare.name for value in variable.values[:1])
