@@ -287,7 +287,7 @@ def test_division_is_as_in_c_and_traits_follow_the_block():
     )
     kernel, found = section["kernel"], arguments(section)
     assert (kernel["entry"], kernel["grid"]) == ("k<Traits<BLOCK>, Twice>", ["(n + (BLOCK - 1)) // BLOCK"])
-    assert (found["step"]["value"], found["p"]["fields"][2]["value"]) == ("0.5 * 1600 / n", "null")
+    assert (found["step"]["value"], found["p"]["fields"][2]["value"]) == ("0.5 * width / n", "null")
     study = tuner.tune("k.toml", arch="cpu", trials=2, set={"n": 1000})
     assert len(study.ranked) == 2, study.render_failures()
 

@@ -22,7 +22,7 @@ def constants(text: str, names: Collection[str]) -> Iterator[tuple[str, int, int
     """Each of these names that the file declares as such a constant, and where that begins and ends."""
     is_named = any(re.search(rf"\bconst[^;(){{}}]*\s{name}\s*=", text) for name in names)
     for each in declarations(text) if is_named else ():
-        if (found := constant(each)) and found[0] in names:
+        if (found := constant(each)) and found[0] in names and not re.search(rf"undef\s+{found[0]}\b", text):
             end = each.start + len(each.code)
             yield found[0], end - len(each.code.lstrip()), end
 
@@ -33,17 +33,21 @@ def live_directives(text: str, defined: Collection[str]) -> Iterator[re.Match[st
 
 
 def overriding_lines(text: str, names: Collection[str], defined: Collection[str] = ()) -> dict[str, int]:
-    """The number of the first line that defines or removes each of these macros, or declares it as a constant."""
+    """The number of the first line that defines or removes each of these macros."""
     found: dict[str, int] = {}
     for line in live_directives(text, {*names, *defined}) if any(name in text for name in names) else ():
         word, rest = parts(line[0])
         name = re.split(r"\W", rest)[0]
         if name in names and (word == "define" or (word == "undef" and not _tidies_up(text, line, name))):
             found.setdefault(name, text.count("\n", 0, line.start()) + 1)
+    return found
+
+
+def constant_lines(text: str, names: Collection[str], defined: Collection[str]) -> Iterator[tuple[str, int]]:
+    """The constants that would still be declared if these names were macros, and their lines' numbers."""
     for name, start, _ in constants(text, names):
         if all(live for _, live in [*liveness(directives(text[:start]), {*names, *defined})][-1:]):
-            found.setdefault(name, text.count("\n", 0, start) + 1)
-    return found
+            yield name, text.count("\n", 0, start) + 1
 
 
 def redefined(text: str, names: Collection[str]) -> set[str]:

@@ -76,6 +76,8 @@ def adapt(source: Source, dialect: str, macros: Collection[str]) -> dict[str, st
     files = source.files if dialect in _TOOLCHAINS else device_code(source)
     headers = stand_ins(source, dialect)
     files = {name: _redirect(text, headers, macros) for name, text in files.items()}
+    for _, start, stop in constants(text := files[source.main], macros):  # A header's own are shielded.
+        files[source.main] = text = text[:start] + spaces(text[start:stop]) + text[stop:]
     if dialect == "cpu":  # No macro can give an extern array a home.
         files = {name: _DYNAMIC_SHARED.sub(_dynamic_shared, text) for name, text in files.items()}
     return files
@@ -127,9 +129,7 @@ def _dynamic_shared(match: re.Match[str]) -> str:
 
 
 def _redirect(text: str, headers: dict[str, str], macros: Collection[str]) -> str:
-    """Swap headers for their stand-ins, and drop each #define or constant that would override a parameter."""
-    for _, start, stop in [*constants(text, macros)]:
-        text = text[:start] + spaces(text[start:stop]) + text[stop:]
+    """Swap headers for their stand-ins, and drop each #define that would silently override a parameter."""
     pieces, end = [], 0
     dropped = {"define": macros, "undef": redefined(text, macros)}
     for line in directives(text):

@@ -13,7 +13,7 @@ from tuner.files import INCLUDE
 from tuner.workloads.kernel.cpp.declarations import Signature, directives, signatures, without_comments
 from tuner.workloads.kernel.cpp.flags import absolute
 from tuner.workloads.kernel.cpp.includes import FORCED_FILE, Includes, requests
-from tuner.workloads.kernel.cpp.pins import live_directives, overriding_lines
+from tuner.workloads.kernel.cpp.pins import constant_lines, live_directives, overriding_lines
 
 INCLUDE_LINE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>)', re.MULTILINE)
 _KERNEL_MARKER = re.compile(r"#[ \t]*define[ \t]+(\w+)[ \t][^\n{]*\b__global__")
@@ -102,9 +102,10 @@ class Source:
         `defined` are further macros that the build gives, like the `kernel_tuner` of `#ifndef kernel_tuner`.
         """
         wanted, texts = set(names), self.texts
-        changing = re.compile(rf"(?:(?:define|undef)\W+|\bconst[\w: \t]*\s)(?:{'|'.join(wanted)})\b")
+        changing = re.compile(rf"(?:define|undef)\W+(?:{'|'.join(wanted)})\b")
         files = self.roots if any(map(changing.search, texts.values())) else []
-        found: dict[str, str] = {}
+        own = constant_lines(texts[self.main], wanted, defined)
+        found = {name: f"{self.main}:{line}" for name, line in own if name not in self.template_parameters}
         for file in files:
             for name, line in overriding_lines(texts[file], wanted, defined).items():
                 found.setdefault(name, f"{file}:{line}")

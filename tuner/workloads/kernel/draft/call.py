@@ -7,17 +7,20 @@ import re
 from tuner.measure.dtypes import type_name
 from tuner.workloads.kernel.cpp.declarations import Parameter, Signature
 from tuner.workloads.kernel.draft import knobs
-from tuner.workloads.kernel.draft.arithmetic import Unreadable
+from tuner.workloads.kernel.draft.arithmetic import Unreadable, names_in
 from tuner.workloads.kernel.draft.formulas import Translator
 from tuner.workloads.kernel.draft.geometry import Geometry
 from tuner.workloads.kernel.draft.host import HostCode
 from tuner.workloads.kernel.draft.launch import LaunchSite, find_launch
-from tuner.workloads.kernel.draft.memory import find_allocation
+from tuner.workloads.kernel.draft.memory import find_allocation, plain_pointer
 from tuner.workloads.kernel.draft.outline import Outline, tokens_of
 from tuner.workloads.kernel.draft.questions import Questions
 from tuner.workloads.kernel.draft.terms import Term
 from tuner.workloads.kernel.draft.tokens import Words, text_of, tokenize
 from tuner.workloads.kernel.schema import BLANK
+
+_PRODUCT = re.compile(r"[\w ()*+-]+")
+"""It means the same in C++."""
 
 
 class DraftCall:
@@ -36,6 +39,7 @@ class DraftCall:
         self.types: dict[str, str] = {}
         self._real, self.guesses_type = questions.reals[0], False
         site = find_launch(code, signature.name)
+        self._passed = [*zip(signature.parameters, site.arguments if site else (), strict=False)]
         given = [*map(self.nowhere.of, template)] or (site.template if site else [])
         opened = [*itertools.takewhile(_is_open, signature.template)]
         self.template = [*map(self._template_argument, opened, [*given, *[self.nowhere] * len(opened)])]
@@ -63,8 +67,7 @@ class DraftCall:
         grid, block, *shared = site.shape
         self.geometry.name_block(block)
         found = (find_allocation(self.host.code, each) for each in site.arguments)
-        passed = zip(self._signature.parameters, site.arguments, strict=False)
-        counts = [given for each, given in passed if not each.pointer and knobs.is_problem_size(each.name)]
+        counts = [given for each, given in self._passed if not each.pointer and knobs.is_problem_size(each.name)]
         for amount in (*(each.size for each in found if each), *counts):
             with contextlib.suppress(Unreadable):
                 self.host.amount(amount)
@@ -73,7 +76,7 @@ class DraftCall:
     def _template_argument(self, parameter: Parameter, given: Term) -> str:
         name, host, default = parameter.name, self.host, self.nowhere.of(tokenize(parameter.default))
         if parameter.type in ("class", "typename"):
-            known = host.spelling(given) or host.spelling(default)
+            known = host.spelling(given) or self._deduced(name) or host.spelling(default)
             is_traits = re.search(rf"\b{name}\s*::", self.body)
             self.guesses_type |= not (known or is_traits)
             self.types[name] = known or (BLANK if is_traits else self._real)
@@ -81,6 +84,10 @@ class DraftCall:
             return self.types[name]
         if parameter.pointer:
             return host.spelling(given) or self._some_function() or BLANK
+        with contextlib.suppress(Unreadable):
+            formula = host.probe().formula(given)
+            if host.knobs_in(formula) and host.knobs_in(formula) == names_in(formula) and _PRODUCT.fullmatch(formula):
+                return formula  # It follows another parameter.
         value = host.number(default) if (value := host.number(given)) is None else value
         is_switch, roots = parameter.type == "bool", host.code.aliases(given)[-1:]
         if value is not None and not (knobs.is_speed_switch(name) if is_switch else knobs.is_tunable(name)):
@@ -93,6 +100,16 @@ class DraftCall:
         self.knobs.add(name, value if value is not None else 0 if is_switch else knobs.guess(name), [0, 1] * is_switch)
         host.settled |= dict.fromkeys(roots, name)
         return name
+
+    def _deduced(self, name: str) -> str:
+        """A template's type, from how the host declares an argument of that type."""
+        passed = (plain_pointer(given) for each, given in self._passed if each.type == name)
+        for variable in (each for given in passed for each in self.host.code.aliases(given)):
+            words = [word for word in variable.type if word not in ("const", "constexpr", "static")]
+            element = words[words.index("<") + 1 : -1] if "device_vector" in words and "<" in words else words
+            if spelt := self.host.spelling(Term(element, variable.scope or self.nowhere.scope, variable.at)):
+                return spelt
+        return ""
 
     def _some_function(self) -> str:
         """For a template parameter that is a function: the first one on the device that takes one value."""

@@ -6,6 +6,8 @@ from tuner.workloads.kernel.draft.outline import tokens_of
 
 _PARTIAL = re.compile(r"_*(r?sqrt|log(2|10)?)f?(_r[nzud])?")
 _NEVER_NEGATIVE = re.compile(r"(\b\w+(?: \. \w+| \[[^][]*\])?) \* \1(?!\w)|\b_*(f?abs|exp|f?max|pow)f? \(")
+_INDICES = re.compile(r"(?i)\w*(idx|index|indices|ids?|cols?|offsets?|perm\w*|targets?|labels?|tokens?)")
+_OFFSETS = re.compile("(?i)ptr|offset|start|row")
 _EDGE = re.compile(r"\bif\s*\([^;{]*?\b\w+\s*(?:(?:<|>=|==)\s*\(?\w+\s*-\s*\w+\s*[)&|]|(?:>|==)\s*0\s*(?:&&|\|\|))")
 
 
@@ -28,6 +30,19 @@ def needs_positive(code: str) -> bool:
 def skips_edges(body: str) -> bool:
     """Whether it tests for a border, as a stencil does, and so may leave some of its output unwritten."""
     return bool(_EDGE.search(body))
+
+
+def is_written_per_block(name: str, body: str) -> bool:
+    return bool(re.search(rf"\b{name}\s*\[\s*blockIdx\.x\s*\]\s*=(?!=)", body))
+
+
+def holds_indices(name: str, body: str) -> bool:
+    return bool(_INDICES.fullmatch(name) or re.search(rf"\[\s*{name}\s*\[", body))
+
+
+def holds_offsets(name: str, body: str) -> bool:
+    """As the rows of a sparse matrix do, where each ends at the next one's."""
+    return bool(_OFFSETS.search(name) and re.search(rf"\b{name}\s*\[\s*\w+\s*\+\s*1\s*\]", body))
 
 
 def _is_parameter(code: str, word: str) -> bool:

@@ -5,31 +5,28 @@ import dataclasses
 import functools
 import re
 from collections.abc import Mapping
-from typing import Any
 
-from tuner.measure.dtypes import TYPES, type_name, vector_type
+from tuner.measure.dtypes import vector_type
 from tuner.workloads.kernel.cpp.declarations import Parameter, Signature
 from tuner.workloads.kernel.cpp.variables import variable_names
-from tuner.workloads.kernel.draft import data
-from tuner.workloads.kernel.draft.arithmetic import Unreadable, replaced
+from tuner.workloads.kernel.draft.arithmetic import Unreadable
+from tuner.workloads.kernel.draft.buffers import BufferDrafts
 from tuner.workloads.kernel.draft.call import DraftCall
+from tuner.workloads.kernel.draft.entries import Table, element_type, plain_value, unknown_type
 from tuner.workloads.kernel.draft.host import AXES
 from tuner.workloads.kernel.draft.inquiry import TypeFacts
 from tuner.workloads.kernel.draft.knobs import STRIDE, is_count
-from tuner.workloads.kernel.draft.memory import Allocation, find_allocation, random_limit
 from tuner.workloads.kernel.draft.outline import Outline, tokens_of
 from tuner.workloads.kernel.draft.questions import Questions
 from tuner.workloads.kernel.draft.roles import Roles
 from tuner.workloads.kernel.draft.scalars import guess_scalars
 from tuner.workloads.kernel.draft.sizes import Sizes
 from tuner.workloads.kernel.draft.terms import Term
-from tuner.workloads.kernel.draft.tokens import Words, is_name, tokenize
+from tuner.workloads.kernel.draft.tokens import Words, tokenize
 from tuner.workloads.kernel.schema import BLANK, NULL
 
-Table = dict[str, Any]
 _NULLS = (["nullptr"], ["NULL"], ["0"])
 _INTEGER = re.compile(r"u?int(8|16|32|64)")
-_INDICES = re.compile(r"(?i)\w*(idx|index|indices|ids?|cols?|offsets?|perm\w*|targets?|labels?|tokens?)")
 
 
 class Draft:
@@ -44,6 +41,7 @@ class Draft:
         given = {each.name: call.nowhere.of(tokenize(each.default)) for each in declared}
         given |= zip(given.copy(), call.arguments, strict=False)
         self._guess_scalars({name: each for name, each in facts.items() if not each.pointer}, given)
+        self._buffers = BufferDrafts(call, self.sizes, self._roles, questions, self._code)
         self.arguments = [self._argument(name, each, given[name]) for name, each in facts.items()]
         variables = (name for name in dict.fromkeys(variable_names(outline.source)) if name in call.reached)
         self.symbols = [*filter(None, map(self._symbol, variables))]
@@ -58,13 +56,13 @@ class Draft:
         return ";".join([self.call.body, *functions, *macros])
 
     def _guess_scalars(self, scalars: Mapping[str, TypeFacts], given: Mapping[str, Term]) -> None:
-        kinds = {name: _element(facts) for name, facts in scalars.items()}
+        kinds = {name: element_type(facts) for name, facts in scalars.items()}
         choices = {name: int(not each.is_enum) for name, each in scalars.items() if each.is_enum or each.type == "bool"}
         integers = [name for name in kinds if _INTEGER.fullmatch(kinds[name]) and name not in choices]
         self.sizes = Sizes(self._outline, self.call, {name: given[name] for name in scalars}, integers)
         # A factor of 0 or 1 would hide a term from the check.
         values = self.sizes.values.items()
-        kept = {name: value for name, value in values if "float" not in kinds[name] or _plain(value) not in (0, 1)}
+        kept = {name: value for name, value in values if "float" not in kinds[name] or plain_value(value) not in (0, 1)}
         guesses = guess_scalars({name: kind for name, kind in kinds.items() if name not in kept}, self.call.body)
         self._values = {name: str(value) for name, value in (guesses | choices).items()} | kept
 
@@ -76,12 +74,12 @@ class Draft:
         return dataclasses.replace(facts, pointer=parameter.pointer, const=parameter.const)
 
     def _argument(self, name: str, facts: TypeFacts | None, given: Term, owner: str = "") -> Table:
-        kind = _element(facts) if facts else BLANK
+        kind = element_type(facts) if facts else BLANK
         table: Table = {"name": name, "type": kind}
         is_unused = bool(owner) and owner != name and name not in tokens_of(self._code).places
         if facts and facts.pointer:
             is_null = given.words in _NULLS or is_unused
-            return {"name": name, "value": NULL} if is_null else self._buffer(table, facts, given, owner)
+            return {"name": name, "value": NULL} if is_null else self._buffers.table(name, facts, given, bool(owner))
         if facts and kind == BLANK and (members := self._outline.members(facts.type)):
             found = {member: self._questions.type_of(f"{facts.type}::{member}") for member in members}
             fields = [self._argument(member, each, given.member(member), name) for member, each in found.items()]
@@ -96,10 +94,10 @@ class Draft:
             parts = given.parts or [given.member(axis) for axis in AXES[:lanes] if given.name]
             if lanes and len(parts) == lanes:
                 listed, is_guess = [*map(self.call.host.formula, parts)], False
-        table["value"] = [*map(_plain, listed)] if lanes or len(listed) > 1 else _plain(value)
+        table["value"] = [*map(plain_value, listed)] if lanes or len(listed) > 1 else plain_value(value)
         if is_guess and self.call.arguments:
             table["note"] = f"the value of {name} is a guess, since the program's own could not be worked out"
-        return table | (_unknown(facts) if facts and kind == BLANK else {})
+        return table | (unknown_type(facts) if facts and kind == BLANK else {})
 
     def _member_value(self, name: str, kind: str, given: Term) -> str:
         host = self.call.host
@@ -113,47 +111,6 @@ class Draft:
             return self.sizes.sides[0] if len(self.sizes.sides) == 1 else host.size(name)
         return str(guess_scalars({name: kind}, self.call.body)[name])
 
-    def _buffer(self, table: Table, facts: TypeFacts, given: Term, owner: str) -> Table:
-        name, (kind, lanes), host = table["name"], vector_type(table["type"]) or (table["type"], 0), self.call.host
-        if kind == BLANK and (record := self._record(facts)):
-            kind, lanes = record
-        allocation = find_allocation(host.code, given)
-        itemsize = facts.size or (TYPES[kind].size * (lanes or 1) if kind in TYPES else 0)
-        shape = self.sizes.shape(allocation, name, itemsize)
-        table |= {"type": kind, "length": [*map(_plain, shape or self.sizes.sides[::-1]), *[lanes] * bool(lanes)]}
-        role = "in" if facts.const else self._roles.role(name, self.call.body, is_member=bool(owner))
-        if role != "in":
-            table["role"] = "inout" if role == "out" and data.skips_edges(self.call.body) else role
-        if role != "out" and (limits := self._range(name, kind, allocation)):
-            table["range"] = limits
-        per_block = role != "in" and re.search(rf"\b{name}\s*\[\s*blockIdx\.x\s*\]\s*=", self.call.body)
-        if tuned := host.knobs_in(*shape, *self.call.geometry.grid[: bool(per_block)]):
-            table["note"] = (
-                f"{name} changes with {tuned[0]}, so a baseline cannot check it. If it holds partial results, give "
-                'it role = "scratch" and add the launch that combines them'
-            )
-        elif not shape and self.call.arguments:
-            table["note"] = f"the length of {name} is a guess, since its allocation was not found"
-        return table | (_unknown(facts) if kind == BLANK else {})
-
-    def _record(self, facts: TypeFacts) -> tuple[str, int] | None:
-        """A struct whose members all have one type is as good as a vector."""
-        members = [self._questions.type_of(f"{facts.type}::{each}") for each in self._outline.members(facts.type)]
-        kinds = {_element(each) if each and not each.pointer else BLANK for each in members}
-        kind = (vector_type(kind := kinds.pop()) or [kind])[0] if len(kinds) == 1 else BLANK
-        return (kind, facts.size // TYPES[kind].size) if kind in TYPES else None
-
-    def _range(self, name: str, kind: str, allocation: Allocation | None) -> list[str | float]:
-        if "float" in kind:
-            return [0.1, 1] if data.needs_positive(self._code) else []
-        if kind not in ("int32", "int64", "uint32", "uint64"):
-            return []
-        with contextlib.suppress(Unreadable):
-            if allocation and (limit := random_limit(self.call.host.code, allocation)):
-                formula = replaced(self.call.host.formula(limit), self.call.knobs.defaults)
-                return [0, _plain(formula)]
-        return [0, _plain(self.sizes.sides[0])] if _INDICES.fullmatch(name) else []
-
     def _symbol(self, plain: str) -> Table | None:
         """For a variable that the kernel reads, and that only host code could fill."""
         declared = self._outline.declarations.get(plain)
@@ -165,26 +122,5 @@ class Draft:
             return None
         if not facts.length:
             return self._argument(name, facts, self.call.nowhere, name)
-        table = {"name": name, "type": _element(facts), "length": facts.length}
-        return table | (_unknown(facts) if table["type"] == BLANK else {})
-
-
-def _unknown(facts: TypeFacts) -> Table:
-    return {"note": f"the kernel takes {facts.type}, which is no type of a section's"}
-
-
-def _element(facts: TypeFacts) -> str:
-    if facts.is_enum:
-        return f"int{8 * facts.size}"
-    lanes = re.fullmatch(r"HIP_vector_type<(.*), *(\d)\w*>", facts.type)
-    spelling = re.sub(r"^unsigned ", "u", lanes[1]).replace(" ", "") + lanes[2] if lanes else facts.type
-    words = sorted(spelling.split(), key=lambda word: word != "unsigned")  # Compilers have `long unsigned int`.
-    plain = " ".join(word for word in words if word != "signed") or "int"
-    return type_name(plain) or (spelling if vector_type(spelling) else BLANK)
-
-
-def _plain(formula: str) -> str | float:
-    try:
-        return float(formula) if re.search(r"[.e]", formula) and not is_name(formula) else int(formula)
-    except ValueError:
-        return formula
+        table = {"name": name, "type": element_type(facts), "length": facts.length}
+        return table | (unknown_type(facts) if table["type"] == BLANK else {})

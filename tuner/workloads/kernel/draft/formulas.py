@@ -10,7 +10,7 @@ from tuner.measure.dtypes import TYPES, type_name, vector_type
 from tuner.records import Value
 from tuner.workloads.kernel.draft.arithmetic import Unreadable, evaluated, names_in, replaced, tidied
 from tuner.workloads.kernel.draft.host import HostCode, HostVariable
-from tuner.workloads.kernel.draft.knobs import is_block, is_count
+from tuner.workloads.kernel.draft.knobs import is_block, is_count, is_per_block, is_problem_size
 from tuner.workloads.kernel.draft.terms import NUMBER_TYPE, Term
 from tuner.workloads.kernel.draft.tokens import Tokens, is_name, split, text_of
 
@@ -39,12 +39,14 @@ class Translator:
         """Formulas for the numbers that stand for a block's size."""
         self.known: dict[HostVariable, str] = {}
         """The variables that have been translated."""
+        self._sizing: set[str] = set()
+        """The parameters from which the kernel itself works out how large the problem is."""
         self._is_problem, self._depth, self._steps, self._reads = False, 0, 0, 0
 
     def probe(self) -> "Translator":
-        """A copy that has translated nothing, and leaves no trace in this one."""
+        """A copy, whose translations leave no trace in this one."""
         other = copy.copy(self)
-        other.sizes, other.known = dict(self.sizes), {}
+        other.sizes, other.known = dict(self.sizes), dict(self.known)
         return other
 
     def formula(self, term: Term) -> str:
@@ -56,7 +58,8 @@ class Translator:
         """For how large the problem is. Its variables become sizes, which do not follow a parameter."""
         self._is_problem = True
         try:
-            return tidied(self._translate(term))
+            formula = tidied(self._translate(term))
+            return replaced(formula, self._knobs) if self._grows(formula) else formula
         finally:
             self._is_problem = False
 
@@ -86,7 +89,7 @@ class Translator:
         spelt, outline, words = [], self.code.outline, term.words
         for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
             variable, known = self.code.variable(word, term), outline.declarations.get(word)
-            is_plain = type_name(word) or vector_type(word) or word in (*outline.macros, *self._knobs, "unsigned")
+            is_plain = type_name(word) or vector_type(word) or word in outline.macros or word in self._knobs
             if not is_name(word) or before == "::" or is_plain:
                 spelt.append(word)
             elif meant := self.types.get(word) or self.settled.get(variable):
@@ -157,7 +160,7 @@ class Translator:
     def _call(self, name: str, inside: Term, whole: Term) -> str:
         plain, (owner, _, method) = name.rpartition("::")[2], name.rpartition(".")
         if name == "sizeof":
-            spelt = self.spelling(inside)
+            spelt, self._reads = self.spelling(inside), self._reads + 1
             if kind := type_name(spelt):
                 return str(TYPES[kind].size)
             return str(self._constant(f"sizeof({spelt})")) if spelt else ITEM
@@ -190,13 +193,18 @@ class Translator:
         name = re.sub(r".*\.", "", re.sub(r"\.([xyz])$", r"_\1", variable.name))
         if variable.scope is None and name in self.code.outline.macros:
             name = name.lower()  # Under its own name, the size would be taken for the macro.
-        for value in variable.values:
+        values = [*variable.values]
+        with contextlib.suppress(Unreadable):
+            if variable.scope is None and self.code.is_up_to_the_build(variable.name):
+                values = [Term([str(self._constant(variable.name))], self.code.file, 0)]
+        for value in values:
             with contextlib.suppress(Unreadable):
                 reads, formula = self._reads, tidied(self._translate(value))
                 if variable.scope is None and variable.name in self._fixed:
+                    self._sizing.update(self.knobs_in(formula) if is_problem_size(name) else ())
                     return formula
                 is_own = reads == self._reads  # A number that is made from constants must stay in step with them.
-                if self._is_problem and self._grows(formula):
+                if self._is_problem and not is_per_block(name) and self._grows(formula):
                     is_own, formula = True, replaced(formula, self._knobs)
                     with contextlib.suppress(ValueError):
                         formula = str(int(replaced(formula, {each: n for each, n in self.sizes.items() if n})))
@@ -209,4 +217,5 @@ class Translator:
         """Whether it is made from a parameter, as a multiple of the block's size is, and is no count of blocks."""
         doubled = {name: 2 * value for name, value in self._knobs.items() if isinstance(value, int)}
         usual, larger = (evaluated(formula, {**self.sizes, **each}) for each in (self._knobs, doubled))
-        return bool(self.knobs_in(formula)) and formula not in self._knobs and larger >= usual
+        used = self.knobs_in(formula)
+        return bool(used) and self._sizing.isdisjoint(used) and formula not in self._knobs and larger >= usual

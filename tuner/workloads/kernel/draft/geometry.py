@@ -29,6 +29,8 @@ class Geometry:
         self._host, self._knobs, self._reached = host, offered, reached
         self._body = re.sub(r"hip(Block|Thread|Grid)(\w+)_([xyz])", lambda m: f"{m[1].lower()}{m[2]}.{m[3]}", code)
         self._can_vary = any(map(_ASKS_BLOCK.fullmatch, reached))
+        self.strides = bool(_STRIDES.search(self._body))
+        """Whether the kernel loops over its data in steps of the grid's size."""
         self._in_template = re.findall(r"(?<=[< ])\d+(?=[,>])", " ".join(template))
         self.grid, self.block, self.shared = list[str](), list[str](), ""
         self.rows: dict[int, str] = {}
@@ -51,7 +53,7 @@ class Geometry:
         self.block = [self._formula(side, axis) for axis, side in enumerate(self._sides)]
         with contextlib.suppress(Unreadable):
             self.shared = self._formula(shared[0], 0) if shared else "0"
-        sides = [self._formula(side, axis) for axis, side in enumerate(self._host.code.sides(grid)[:3])]
+        sides = [self._formula(side, axis, True) for axis, side in enumerate(self._host.code.sides(grid)[:3])]
         sides = sides[: max((axis + 1 for axis, side in enumerate(sides) if side != "1"), default=1)]
         self.grid = [self._covering(axis, side, len(sides)) for axis, side in enumerate(sides)]
 
@@ -111,10 +113,12 @@ class Geometry:
             if default:
                 self.numbers[axis] = {str(default): name, str(default - 1): f"({name} - 1)"}
 
-    def _formula(self, term: Term, axis: int) -> str:
+    def _formula(self, term: Term, axis: int, is_grid: bool = False) -> str:
         """Unless it follows the block by name, a number that equals the block's side is taken to stand for it."""
-        host, numbers = self._host, self.numbers.get(axis, {})
-        host.numbers = {} if host.knobs_in(host.probe().formula(term)) else numbers
+        host, probe = self._host, self._host.probe()
+        probe.numbers = self.numbers.get(axis, {})
+        if not host.knobs_in(host.probe().formula(term)) and (not is_grid or self._shrinks(probe.formula(term))):
+            host.numbers = probe.numbers
         try:
             return host.formula(term)
         finally:
@@ -123,18 +127,23 @@ class Geometry:
     def _covering(self, axis: int, side: str, rank: int) -> str:
         """A side of the grid with which every configuration does the same work."""
         host, letter, block = self._host, AXES[axis], [*self.block, "1", "1"][axis]
-        if host.knobs_in(side):
+        if self._shrinks(side):
             return side
-        if _STRIDES.search(self._body) and not re.search(r"\[\s*blockIdx\.x\s*\]", self._body):
-            if rank > 1 or not all(knobs.counts_blocks(name) for name in host.sizes_in([side])):
+        if self.strides:
+            is_free = all(map(knobs.counts_blocks, host.sizes_in([side]))) and not host.knobs_in(side)
+            if rank > 1 or not is_free or re.search(r"\[\s*blockIdx\.x\s*\]", self._body):
                 return side
             name, default = self._unused(["GRID", "TUNED_GRID"]), int(side) if side.isdigit() else _GRIDS[1]
             self._knobs.add(name, default, sorted({*_GRIDS, default}))
             return name
         index, width = rf"blockIdx\.{letter}", rf"(blockDim\.{letter}|{re.escape(block)}\b)"
         if host.knobs_in(block) and re.search(rf"{index}\s*\*\s*{width}|{width}\s*\*\s*{index}", self._body):
-            return tidied(f"{product(side, replaced(block, self._knobs.defaults))} // ({block})")
+            return tidied(f"{replaced(product(side, block), self._knobs.defaults)} // ({block})")
         return side
+
+    def _shrinks(self, side: str) -> bool:
+        """Whether larger blocks make fewer of them."""
+        return evaluated(side, dict.fromkeys(self._knobs.defaults, 1)) > evaluated(side, self._knobs.defaults)
 
     def _own(self, axis: int, rank: int, is_square: bool) -> list[str]:
         """The source's own names for a block's side."""

@@ -119,6 +119,13 @@ class HostCode:
             return next((self.length(part) or part for part in value.parts), None)
         return None
 
+    def is_up_to_the_build(self, name: str) -> bool:
+        """Whether only the compiler knows this whole number, as with a flag's macro or one of several #defines."""
+        if macros := self.outline.macros.get(name):
+            is_plain = all(re.fullmatch(r"[\d\s()*<]+", each.body) for each in macros)
+            return is_plain and (len(macros) > 1 or macros[0].is_default)
+        return name.isupper() and is_name(name) and name not in self.outline.declarations
+
     def _global(self, name: str, possible: list[Term]) -> HostVariable:
         owner, _, member = name.rpartition(".")
         if owner:
@@ -164,7 +171,7 @@ def _given(tokens: Tokens, at: int, end: int, is_declared: bool) -> Words:
         return tokens.until(end + 1, ";", ",")
     if is_declared:
         return ["{", *tokens.inside(end), "}"] if tokens[end] in ("(", "{") else []
-    if re.fullmatch(r"([-+*/]|<<)=", tokens[end]):
+    if re.fullmatch(r"([-+*/]|<<)=", tokens[end]) and tokens[tokens.within[at][0]] != "(":  # Not a loop's step.
         return [*tokens.words[at:end], tokens[end][:-1], "(", *tokens.until(end + 1, ";", ","), ")"]
     return ["?"] * ((tokens[at - 2], tokens[at - 1]) in (("(", "&"), (",", "&"), (">", ">")) and tokens[end] != "[")
 

@@ -48,6 +48,10 @@ def counts_blocks(name: str) -> bool:
     return bool(re.search("(?i)block|grid|occupancy|wave", name))
 
 
+def is_per_block(name: str) -> bool:
+    return bool(re.search("(?i)per_?block|tile", name))
+
+
 def is_problem_size(name: str) -> bool:
     return is_count(name) and not (is_block(name) or _KNOB.fullmatch(name))
 
@@ -100,7 +104,8 @@ def macro_knobs(outline: Outline, file: str, reached: Collection[str], undefined
 def _own_number(outline: Outline, name: str) -> str:
     """That of its first #define, or of a constant whose name the source declares nowhere else."""
     bodies = [each.body for each in outline.macros.get(name, ()) if each.parameters is None]
-    found = [*filter(None, map(constant, outline.declarations.get(name, ())))]
+    in_main = (each for each in outline.declarations.get(name, ()) if outline.files[each] == outline.source.main)
+    found = [*filter(None, map(constant, in_main))]
     declared = re.compile(rf"\b(?:int|unsigned|long|uint|auto|\w+_t)\s+{name}\b|[.>:]{name}\b")
     if found and sum(len(declared.findall(text)) for text in outline.source.files.values()) == 1:
         bodies.append(found[0][1])

@@ -21,7 +21,7 @@ class Allocation:
 
 
 def find_allocation(code: HostCode, pointer: Term, steps: int = 0) -> Allocation | None:
-    pointer = _plain(pointer)
+    pointer = plain_pointer(pointer)
     if not pointer.words or steps > _MAX_STEPS:
         return None
     if not (name := pointer.name):
@@ -49,7 +49,7 @@ def random_limit(code: HostCode, allocation: Allocation) -> Term | None:
     """The `limit` of `data[i] = rand() % limit`, where those data are copied to the buffer."""
     pointer = allocation.pointer
     copies = _calls(pointer.scope, re.compile(r"(?i)\w*memcpy\w*"))
-    sources = [_plain(given[1]) for given in copies if _plain(given[0]).name == pointer.name]
+    sources = [plain_pointer(given[1]) for given in copies if plain_pointer(given[0]).name == pointer.name]
     for array in (pointer, *sources[:1]):
         made = [code.result(value) for each in code.aliases(array) for value in each.values[:1]]
         for each in (array, *filter(None, made)):
@@ -66,7 +66,7 @@ def _is_factor(words: Words) -> bool:
     return all(len(split(words, sign)) == 1 for sign in "+-*/")
 
 
-def _plain(pointer: Term) -> Term:
+def plain_pointer(pointer: Term) -> Term:
     """Without casts, and with a container for its data."""
     words = pointer.bare.words
     while words[-4:] in ([".", "data", "(", ")"], [".", "get", "(", ")"]):

@@ -17,6 +17,7 @@ from tuner.workloads.kernel.draft.tokens import tokenize
 _SIDES = (2**20, 2**14, 1024, 128, 32, 8)
 """A size that the program leaves open is the first of these that keeps within the limits."""
 _MOST_ELEMENTS, _MOST_STEPS = 2**23, 2**31
+_SMALL = re.compile("(?i)radius|halo|^pad|stride|window|kernel|filter|^n?(um)?_?(iter|repeat)")
 
 
 class Sizes:
@@ -33,7 +34,7 @@ class Sizes:
             with contextlib.suppress(Unreadable):
                 probe = host.probe()
                 used = probe.sizes_in([probe.formula(scalars[name])])
-                if name in counts or all(each in host.sizes or probe.sizes[each] for each in used):
+                if name in counts or host.sizes.keys() & used or all(map(probe.sizes.get, used)):
                     self.values[name] = host.formula(scalars[name])
             if name not in self.values and (name in counts or name in tuned):
                 self.values[name] = name if name in tuned else host.size(name)
@@ -58,7 +59,7 @@ class Sizes:
         used = {*self._host.sizes_in(formulas)}
         outer = {name: 2 for axis, name in self._rows.items() if axis and name not in self.values}
         given = {
-            name: number or self._outline.number_for(name) or outer.get(name)
+            name: number or self._outline.number_for(name) or outer.get(name) or 4 * bool(_SMALL.search(name))
             for name, number in self._host.sizes.items()
             if name in used
         }

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tuner.workloads.kernel.draft.arithmetic import product
-from tuner.workloads.kernel.draft.draft import Draft, Table
+from tuner.workloads.kernel.draft.draft import Draft
+from tuner.workloads.kernel.draft.entries import Table
 from tuner.workloads.kernel.schema import BLANK
 
 _DYNAMIC_SHARED = {"HIP_DYNAMIC_SHARED", "extern"}
 _READ = "# The launch, the lengths and the values follow the source, except where a note says otherwise."
 _GUESSED = "# Note: no launch of this kernel could be read, so the grid, the sizes and the lengths are guesses."
+_TYPE = "a type of the template is a guess, since the source does not show it"
 _OPEN = "{} is set only when the program runs; give it your own number"
 _NOTHING = (
     "nothing was found to tune, since the kernel counts on its block's size. Put a macro in the source in place of a "
@@ -35,7 +37,9 @@ def section_text(draft: Draft, build: Table, notes: Sequence[str]) -> str:
         *[f"constraints = {_toml(constraints)}"] * bool(constraints),
         "\n[kernel]",
         *(f"{key} = {_toml(value)}" for key, value in build.items() if value),
-        f"entry = {_toml(BLANK)}  # Like {call.entry}" if BLANK in call.entry else f"entry = {_toml(call.entry)}",
+        f"entry = {_toml(BLANK)}  # Like {call.entry}"
+        if BLANK in call.entry
+        else f"entry = {_toml(call.entry)}{_noted(_TYPE * call.guesses_type)}",
         f"grid = {_toml(grid)}  # In blocks.",
         f"block = {_toml(launch.block)}",
         *[f"shared = {_toml(shared)}  # Bytes of dynamic shared memory a block."] * (shared != "0"),
