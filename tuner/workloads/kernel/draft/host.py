@@ -89,7 +89,7 @@ class HostCode:
         if not kind and base not in scope.bound and not certain:
             return self.variable(name, scope.around) if scope.around else self._global(name, possible)
         if owner and not certain:
-            certain = self._member(self.variable(owner, place), member)
+            certain = self._member(self.variable(owner, place), member, possible)
         elif not certain and name in scope.bound:
             certain = [scope.bound[name]]
         return HostVariable(name, scope, last, _ranked(certain, possible), () if owner else kind)
@@ -129,7 +129,7 @@ class HostCode:
     def _global(self, name: str, possible: list[Term]) -> HostVariable:
         owner, _, member = name.rpartition(".")
         if owner:
-            return HostVariable(name, values=_ranked(self._member(self._global(owner, []), member), possible))
+            return HostVariable(name, values=_ranked(self._member(self._global(owner, []), member, possible), possible))
         for macro in self.outline.macros.get(name, [])[-1:]:
             return HostVariable(name, values=[Term(tokenize(macro.body), self.file, 0)] * (macro.parameters is None))
         for each in self.outline.declarations.get(name, ()):
@@ -140,7 +140,7 @@ class HostCode:
                 return HostVariable(name, values=values + possible, type=declared_type(tokens, places[0]))
         return HostVariable(name, values=possible)
 
-    def _member(self, owner: HostVariable, member: str) -> list[Term]:
+    def _member(self, owner: HostVariable, member: str, possible: list[Term]) -> list[Term]:
         one = Term(["1"], self.file, 0)
         is_vector = member in AXES and not (owner.type and self.outline.members(owner.type[-1]))
         names = [*AXES] if is_vector else self.outline.members(owner.type[-1]) if owner.type else []
@@ -149,11 +149,16 @@ class HostCode:
             if (parts := sides if is_number else value.parts) and member in names:
                 return [*parts, *[one] * 2 * is_vector][names.index(member) :][:1]
             return [value.member(member)] * bool(value.bare.name)
-        return []
+        is_unset = "dim3" in owner.type and owner.scope is not None and _is_local(owner.scope.tokens, owner.at)
+        return [one] * (is_unset and not possible)
 
 
 def code_of(routine: Routine) -> str:
     return routine.body if isinstance(routine, Macro) else routine.code
+
+
+def _is_local(tokens: Tokens, at: int) -> bool:
+    return tokens[tokens.within[at][0]] == "{"
 
 
 def _is_dim3(variable: HostVariable) -> bool:
