@@ -59,6 +59,7 @@ def test_the_work_does_not_follow_the_block(host, grid, length):
         ("int n; n = 3000; { int n = 7; n = 8; }", 3000),
         ("for (int n = 5; n < 9; ++n) {} int other = 1, n = 3000;", 3000),
         ("for (int n = 3000; n < 9000; n *= 2)", 3000),
+        ("int n; for (n = 3000; n < 9000; n = 2 * n)", 3000),
         ("int n = atoi(argv[1]);", 2**20),
         ("int n = 0; std::cin >> n;", 2**20),
     ],
@@ -68,6 +69,27 @@ def test_a_size_has_the_programs_own_number(before, size):
     section, found = draft(f"{SCALE}int main(int argc, char** argv) {{ {before} {launch} }}")
     assert (section["sizes"], found["y"]["length"], found["n"]["value"]) == ({"n": size}, ["n"], "n")
     assert ("n is set only when the program runs" in Path("k.toml").read_text()) == (size != 3000)
+
+
+@pytest.mark.parametrize(
+    ("launch", "grid"),
+    [
+        ("int sides[2] = {128, 1}; k<<<(n + sides[0] - 1) / sides[0], sides[0]>>>", "(n + BLOCK - 1) // BLOCK"),
+        ("int warps = 4; k<<<n / 32 / warps, 32 * warps>>>", "n // 32 // (BLOCK // 32)"),
+        ("int lanes = n < 256 ? n : 256; k<<<n / lanes, lanes>>>", "n // (n if n < BLOCK else BLOCK)"),
+        ("int best = 0; cudaOccupancyMaxPotentialBlockSize(0, &best, k); k<<<n / best, best>>>", "n // BLOCK"),
+        ("auto chosen = &k; dim3 grid; grid.x = n / 64; chosen<<<grid, 64>>>", "n // BLOCK"),
+        ("int blocks = plan(n); k<<<blocks, 64>>>", "ceil(n / BLOCK)"),
+    ],
+    ids=["array", "warps", "cap", "occupancy", "pointer", "unreadable"],
+)
+def test_the_grid_follows_the_block_however_it_is_written(launch, grid):
+    helper = "void reserve(float** p, int count) { cudaMalloc(p, count * sizeof(float)); }\n"
+    main = f"int n = 4096; float *x[2], *y; reserve(&x[i], n + 1); reserve(&y, n); {launch}(y, x[0], n);"
+    section, found = draft(f"{SCALE}{helper}int main() {{ {main} }}")
+    assert (section["kernel"]["grid"], section["sizes"], found["x"]["length"]) == ([grid], {"n": 4096}, ["n + 1"])
+    assert ("the grid, in blocks, is a guess" in Path("k.toml").read_text()) == ("plan" in launch)
+    assert_tunes()
 
 
 def test_sizes_and_buffers_are_followed_through_callers():
@@ -221,6 +243,15 @@ def test_a_block_that_the_kernel_takes_for_granted_is_not_tuned(tune):
     kernel = SCALE.replace("blockDim.x", "256")
     Path("k.cu").write_text(f"{kernel}int main() {{ int n = 1024; {PAIR.format('n')} k<<<n / 256, 256>>>(y, x, n); }}")
     assert "nothing was found to tune" in tune("init", "k.cu", "--arch", "cpu").stderr
+
+
+@pytest.mark.parametrize(
+    ("count", "sizes"), [("n * n", {"n": 1024}), ("n * m * 3", {"n": 1024, "m": 1024}), ("(1 << n)", {"n": 16})]
+)
+def test_sizes_that_the_program_leaves_open_give_modest_buffers(count, sizes):
+    main = f"int n = atoi(argv[1]), m = atoi(argv[2]); {PAIR.format(count)} k<<<{count} / 64, 64>>>(y, x, {count});"
+    section, _ = draft(f"{SCALE}int main(int argc, char** argv) {{ {main} }}")
+    assert (section["sizes"], section["kernel"]["grid"][0].endswith("// BLOCK")) == (sizes, True)
 
 
 def test_host_code_that_calls_itself_ends():

@@ -11,6 +11,7 @@ from tuner.space.expression import Expression, Scope
 
 _CALLED = ("min", "max", "ceil", "floor", "abs", "int")
 _WIDTH = re.compile(r"(?i)width|cols|(\bn|_|dim)x\b")
+TYPICAL = {"WARP": 32}
 _LARGE = 2**20
 
 
@@ -40,6 +41,7 @@ def replaced(formula: str, values: Mapping[str, Value]) -> str:
 
 def evaluated(formula: str, values: Mapping[str, Value | None]) -> float:
     """A name with no number counts as large. NaN if the formula has no value."""
+    values = {**TYPICAL, **values}
     numbers = {name: value if isinstance(value := values.get(name), int) else _LARGE for name in names_in(formula)}
     try:
         return float(replaced(formula, numbers))

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import re
+from collections.abc import Collection, Sequence
 
 from tuner.measure.dtypes import type_name
 from tuner.workloads.kernel.cpp.declarations import Parameter, Signature
@@ -10,7 +11,7 @@ from tuner.workloads.kernel.draft import knobs
 from tuner.workloads.kernel.draft.arithmetic import Unreadable, names_in
 from tuner.workloads.kernel.draft.formulas import Translator
 from tuner.workloads.kernel.draft.geometry import Geometry
-from tuner.workloads.kernel.draft.host import HostCode
+from tuner.workloads.kernel.draft.host import HostCode, HostVariable
 from tuner.workloads.kernel.draft.launch import LaunchSite, find_launch
 from tuner.workloads.kernel.draft.memory import find_allocation, plain_pointer
 from tuner.workloads.kernel.draft.outline import Outline, tokens_of
@@ -47,7 +48,7 @@ class DraftCall:
         if site and site.shape:
             with contextlib.suppress(Unreadable):
                 self._read_launch(site)
-        self.arguments = site.arguments if site and self.geometry.grid else []
+        self.arguments = site.arguments if site else []
         if not self.geometry.grid:
             self.geometry.guess()
 
@@ -64,14 +65,16 @@ class DraftCall:
 
     def _read_launch(self, site: LaunchSite) -> None:
         """The problem is settled before the grid is read, so that the grid follows it and not the reverse."""
-        grid, block, *shared = site.shape
-        self.geometry.name_block(block)
-        found = (find_allocation(self.host.code, each) for each in site.arguments)
-        counts = [given for each, given in self._passed if not each.pointer and knobs.is_problem_size(each.name)]
-        for amount in (*(each.size for each in found if each), *counts):
-            with contextlib.suppress(Unreadable):
-                self.host.amount(amount)
-        self.geometry.read(grid, shared)
+        (grid, block, *shared), host, code = site.shape, self.host, self.host.code
+        lengths = [found.size for each in site.arguments if (found := find_allocation(code, each))]
+        scalars = [(each, given) for each, given in self._passed if not each.pointer]
+        counts = [given for each, given in scalars if knobs.is_problem_size(each.name)]
+        passed = {variable for _, given in scalars for variable in code.aliases(given)}
+        self.geometry.name_block(block, _settled(host.probe(), [*lengths, *counts]), passed)
+        _settled(host, [*lengths, *counts])
+        self.geometry.read(
+            grid, shared, is_settled=len(counts) == 1 and len(lengths) + len(scalars) == len(site.arguments)
+        )
 
     def _template_argument(self, parameter: Parameter, given: Term) -> str:
         name, host, default = parameter.name, self.host, self.nowhere.of(tokenize(parameter.default))
@@ -124,6 +127,13 @@ class DraftCall:
                         + f"<{next(iter(self.types.values()), 'float')}>" * ("template" in head.places)
                     )
         return ""
+
+
+def _settled(host: Translator, amounts: Sequence[Term]) -> Collection[HostVariable]:
+    for amount in amounts:
+        with contextlib.suppress(Unreadable):
+            host.amount(amount)
+    return host.known
 
 
 def _is_open(parameter: Parameter) -> bool:

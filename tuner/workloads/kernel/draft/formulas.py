@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 
 from tuner.measure.dtypes import TYPES, type_name, vector_type
 from tuner.records import Value
-from tuner.workloads.kernel.draft.arithmetic import Unreadable, evaluated, names_in, replaced, tidied
+from tuner.workloads.kernel.draft.arithmetic import TYPICAL, Unreadable, evaluated, names_in, replaced, tidied
 from tuner.workloads.kernel.draft.host import HostCode, HostVariable
 from tuner.workloads.kernel.draft.knobs import is_block, is_count, is_per_block, is_problem_size
 from tuner.workloads.kernel.draft.terms import NUMBER_TYPE, Term
@@ -16,11 +16,17 @@ from tuner.workloads.kernel.draft.tokens import Tokens, is_name, split, text_of
 
 ITEM = "tune_item"
 """In a number of bytes, the size of a type that cannot be named from outside."""
-_OPERATORS = {"&&": "and", "||": "or", "!": "not", "true": "1", "false": "0", "warpSize": "WARP"}
+_OPERATORS = {"&&": "and", "||": "or", "!": "not", "true": "1", "false": "0"}
 _PLAIN = re.compile(r"[-+*/%<>&|^]|<<|[<>=!]=")
 _CEILING = re.compile(r"(?i)ceil(ing)?_?div\w*|cdiv|i?div_?(up|ceil|round_?up)")
 _FUNCTIONS = {"min": "min", "max": "max", "ceil": "ceil", "ceilf": "ceil", "floor": "floor", "abs": "abs"}
-_UNITS = re.compile(r"(?i)multi_?processor_?count|(\w+_)?num?_?(cu|sm)s?|(cu|sm)_?count")
+_DEVICE = {
+    r"(?i)(.*\.)?(multi_?processor_?count|(\w+_)?num?_?(cu|sm)s?|(cu|sm)_?count|sms)": "CUS",
+    r"(.*\.)?warpSize": "WARP",
+    r".*\.maxThreadsPerBlock": "1024",
+    r".*\.maxThreadsPerMultiProcessor": "2048",
+}
+"""What the host asks the device for."""
 _RESERVED = ("min", "max", "int", "range", "list", "round", "ceil", "floor", "abs")
 _MAX_LENGTH, _MAX_DEPTH, _MAX_STEPS = 300, 40, 20_000
 
@@ -68,7 +74,9 @@ class Translator:
         with contextlib.suppress(Unreadable, ValueError):
             probe = self.probe()
             formula = probe.formula(term)
-            return int(replaced(formula, {name: n for name, n in probe.sizes.items() if n} | {**self._knobs}))
+            return int(
+                replaced(formula, {**TYPICAL, **{name: n for name, n in probe.sizes.items() if n}, **self._knobs})
+            )
         return None
 
     def size(self, name: str, number: int | None = None) -> str:
@@ -147,8 +155,8 @@ class Translator:
         if not is_name(word):
             raise Unreadable
         end = at
-        while tokens[end + 1] in ("::", ".", "->"):
-            end += 2
+        while tokens[end + 1] in ("::", ".", "->") or (tokens[end + 1], tokens[end + 3]) == ("[", "]"):
+            end += 2 + (tokens[end + 1] == "[")
         name = "".join(tokens.words[at : end + 1]).replace("->", ".")
         if tokens[end + 1] == "<" and tokens[(closing := tokens.across_template(end + 1)) + 1] == "(":
             end = closing
@@ -183,14 +191,18 @@ class Translator:
         variable = self.code.variable(name, place)
         if variable in self.settled or (variable.scope is None and name in self._knobs):
             return self.settled.get(variable, name)
-        if _UNITS.fullmatch(name.rpartition(".")[2]):
-            return "CUS"
+        if device := next((value for key, value in _DEVICE.items() if re.fullmatch(key, name)), ""):
+            return device
+        if variable.name.startswith("argv"):
+            raise Unreadable
         if variable not in self.known:
+            if "[" in name and not variable.values and self._depth > 1:  # Its owner is the better name for a size.
+                raise Unreadable
             self.known[variable] = self._first_readable(variable)
         return self.known[variable]
 
     def _first_readable(self, variable: HostVariable) -> str:
-        name = re.sub(r".*\.", "", re.sub(r"\.([xyz])$", r"_\1", variable.name))
+        name = re.sub(r".*\.", "", re.sub(r"\.([xyz])$|\[(\w+)\]", r"_\1\2", variable.name))
         if variable.scope is None and name in self.code.outline.macros:
             name = name.lower()  # Under its own name, the size would be taken for the macro.
         values = [*variable.values]

@@ -1,8 +1,9 @@
 """A draft's block and grid: read from the program's launch or else guessed, with parameters for what can vary."""
 
 import contextlib
+import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from tuner.records import Value
 from tuner.workloads.kernel.draft import knobs
@@ -16,6 +17,8 @@ _BLOCKS: tuple[list[list[Value]], ...] = (
     [[16, 32, 64], [4, 8, 16]],
     [[8, 16, 32], [4, 8], [2, 4]],
 )
+_WARP = re.compile("(?i)^(warp|wave(front)?)_?size")
+_CAP = re.compile(r"^min\((?:(\d\d+),|.*, (\d\d+)\)$)| else (\d\d+)$|^(\d\d+) if ")
 _GRIDS = (256, 1024, 4096, 16384)
 _ASKS_BLOCK = re.compile(r"(?i)(hip)?blockDim(_[xyz])?|this_thread_block|this_grid")
 _STRIDES = re.compile(r"\+=[^;{]*gridDim|\b(\w+)\s*=[^;]*gridDim[^;]*;(?s:.*)\+=\s*\1\b")
@@ -38,35 +41,48 @@ class Geometry:
         self.numbers: dict[int, dict[str, str]] = {}
         """For each axis, the numbers that stand for the block's side."""
         self._sides: list[Term] = []
+        self._made: list[str] = []
+        self._named: dict[int, str] = {}
+        self._problem: Collection[HostVariable] = ()
 
-    def name_block(self, block: Term) -> None:
-        """Make a parameter of what sets each side: a constant, a variable, or a number that only the host knows."""
+    def name_block(self, block: Term, problem: Collection[HostVariable], passed: Collection[HostVariable]) -> None:
+        """Make a parameter of what sets each side: a constant, a variable, or a number that only the host knows.
+
+        The buffers' lengths rest on the `problem`, and the kernel is given what is `passed`.
+        """
         sides = self._host.code.sides(block)
         while len(sides) > 1 and self._host.number(sides[-1]) == 1:
             sides.pop()
-        self._sides = sides[:3]
+        self._sides, self._problem = sides[:3], problem
         roots = [self._host.code.aliases(side)[-1:] for side in self._sides]
+        self._can_vary |= any(root[0] in passed and knobs.is_block(root[0].name) for root in roots if root)
         for axis, (side, root) in enumerate(zip(self._sides, roots, strict=True)):
             self._name_side(axis, side, root, is_square=bool(root) and roots.count(root) > 1)
 
-    def read(self, grid: Term, shared: Sequence[Term]) -> None:
-        self.block = [self._formula(side, axis) for axis, side in enumerate(self._sides)]
+    def read(self, grid: Term, shared: Sequence[Term], is_settled: bool) -> None:
+        """If the problem `is_settled`, a grid that needs one more unknown size says nothing, and is left to a guess."""
+        self.block = [self._named.get(axis) or self._formula(side, axis) for axis, side in enumerate(self._sides)]
         with contextlib.suppress(Unreadable):
             self.shared = self._formula(shared[0], 0) if shared else "0"
+        before = {*self._host.sizes}
         sides = [self._formula(side, axis, True) for axis, side in enumerate(self._host.code.sides(grid)[:3])]
         sides = sides[: max((axis + 1 for axis, side in enumerate(sides) if side != "1"), default=1)]
-        self.grid = [self._covering(axis, side, len(sides)) for axis, side in enumerate(sides)]
+        sides = [self._covering(axis, side, len(sides)) for axis, side in enumerate(sides)]
+        is_open = not all(name in before or self._host.sizes[name] for name in self._host.sizes_in(sides))
+        self.grid = [] if "0" in sides or (is_settled and is_open and len(sides) == 1) else sides
+        for name in {*self._made} - {*self._host.knobs_in(*self.block)}:  # A size had the number that it stood for.
+            del self._knobs.defaults[name], self._knobs.values[name]
 
     def guess(self) -> None:
         def rank(variable: str) -> int:
             return 1 + AXES.index(max(re.findall(rf"{variable}Idx\s*\.\s*([xyz])\b", self._body), default="x"))
 
         threads = rank("thread")
-        self.block = [self._parameter(axis, threads) for axis in range(threads)]
+        self.block = self.block or [self._parameter(axis, threads) for axis in range(threads)]
         for axis, letter in enumerate(AXES[: rank("block")]):
             own = re.search(rf"(\w+)\s*=\s*blockIdx\.{letter}\s*[;,]", self._body)
             is_scaled = own and re.search(rf"\b{own[1]}\s*\*\s*(?i:block|tile|b[mnk]\b|threads)", self._body)
-            if axis >= threads or (own and not is_scaled):
+            if axis >= len(self.block) or (own and not is_scaled):
                 self.rows[axis] = re.sub(r"_?(idx|id|index)$", "", own[1] if own else f"block_{letter}") or letter
 
     def reach(self, axis: int) -> str:
@@ -90,28 +106,39 @@ class Geometry:
 
     def _name_side(self, axis: int, side: Term, root: list[HostVariable], is_square: bool) -> None:
         host, probe, rank = self._host, self._host.probe(), len(self._sides)
-        formula, number = probe.formula(side), host.number(side)
-        constants = [each.name for each in probe.known if each.scope is None and each.name in self._reached]
+        formula, number = host.probe().formula(side), host.number(side)
         if isinstance(self._knobs.defaults.get(formula), int) and rank == 1:
             self._offer(formula, _BLOCKS[0][0])
-        if probe.knobs_in(formula) or number == 1:
+        if host.knobs_in(formula) or number == 1:
             return
-        if constants:  # The kernel counts on them, so the block can only follow one.
+        cap, formula = _CAP.search(formula), probe.amount(side)
+        used = {each: name for each, name in probe.known.items() if not (_WARP.search(each.name) or _is_copy(each))}
+        if constants := [each.name for each in used if each.scope is None and each.name in self._reached]:
+            # The kernel counts on them, so the block can only follow one.
             for name in [name for name in constants if knobs.is_constant(host.code.outline, name)][-1:]:
                 if knobs.is_tunable(name) or knobs.is_block(name):
                     self._knobs.add(name, host.number(Term([name], host.code.file, 0)) or 1)
             return
-        unknown = [each for each, name in probe.known.items() if name in probe.sizes and not _is_copy(each)]
-        variables = [each for each in unknown if knobs.is_block(each.name) or not knobs.is_count(each.name)]
-        cap = re.fullmatch(r"min\(.*\b(\d+)\b.*\)", formula)
-        if unknown and not (variables or cap):  # A thread for each element of a row, say.
+        leaves = {each: name for each, name in used.items() if name in probe.sizes}
+        free = [
+            each
+            for each in leaves
+            if knobs.is_block(each.name) or not (each in self._problem or knobs.is_count(each.name))
+        ]
+        default = int("".join(cap.groups(""))) if cap else number
+        if len(free) < len(leaves) and not cap:  # A thread for each element of a row, say.
             return
-        default = int(cap[1]) if cap else number
-        if self._can_vary or self._own(axis, rank, is_square) or str(default) in self._in_template:
-            name = self._parameter(axis, rank, default, is_square)
-            host.settled |= dict.fromkeys([] if cap else root or variables[:1], name)
-            if default:
-                self.numbers[axis] = {str(default): name, str(default - 1): f"({name} - 1)"}
+        if not (self._can_vary or self._own(axis, rank, is_square) or str(default) in self._in_template):
+            return
+        name = self._parameter(axis, rank, default, is_square)
+        self.numbers[axis] = {str(default): name, str(default - 1): f"({name} - 1)"} if default else {}
+        if not cap:
+            self._named[axis] = name
+            host.settled |= dict.fromkeys(root, name)
+            for each in free if len(free) == 1 and free != root else ():  # As `warps` follows a block of `32 * warps`.
+                one, two = (evaluated(formula, {**probe.sizes, leaves[each]: count}) for count in (1, 2))
+                if two == 2 * one > 0 and all(int(value) % one == 0 for value in self._knobs.values[name]):
+                    host.settled[each] = name if one == 1 else f"{name} // {one:.0f}"
 
     def _formula(self, term: Term, axis: int, is_grid: bool = False) -> str:
         """Unless it follows the block by name, a number that equals the block's side is taken to stand for it."""
@@ -139,11 +166,15 @@ class Geometry:
         index, width = rf"blockIdx\.{letter}", rf"(blockDim\.{letter}|{re.escape(block)}\b)"
         if host.knobs_in(block) and re.search(rf"{index}\s*\*\s*{width}|{width}\s*\*\s*{index}", self._body):
             return tidied(f"{replaced(product(side, block), self._knobs.defaults)} // ({block})")
-        return side
+        return replaced(side, {name: self._knobs.defaults[name] for name in host.knobs_in(block)})
 
     def _shrinks(self, side: str) -> bool:
         """Whether larger blocks make fewer of them."""
-        return evaluated(side, dict.fromkeys(self._knobs.defaults, 1)) > evaluated(side, self._knobs.defaults)
+        defaults = self._knobs.defaults
+        fewest = evaluated(side, {name: 16 * value for name, value in defaults.items() if isinstance(value, int)})
+        if math.isnan(fewest):  # The program's own formula is then trusted.
+            return bool(self._host.knobs_in(side))
+        return any(evaluated(side, each) > fewest for each in (defaults, dict.fromkeys(defaults, 1)))
 
     def _own(self, axis: int, rank: int, is_square: bool) -> list[str]:
         """The source's own names for a block's side."""
@@ -158,6 +189,7 @@ class Geometry:
         suffix = f"_{AXES[axis].upper()}" * (rank > 1 and not is_square)
         own = self._own(axis, rank, is_square)
         name = own[0] if own else self._unused([stem + suffix for stem in ("BLOCK", "THREADS", "TUNED_BLOCK")])
+        self._made += [name] * (not own)
         if default or not isinstance(self._knobs.defaults.get(name), int):
             self._knobs.add(name, default or values[len(values) // 2], values)
         if rank == 1 or is_square or not own:

@@ -45,13 +45,20 @@ class HostCode:
         """With its parameters as its first caller gives them."""
         if routine not in self._scopes:
             self._scopes[routine] = HostScope(tokens_of(code_of(routine)))  # For a routine that calls itself.
-            name = routine.name if isinstance(routine, Macro) else routine.function
+            name = _name_of(routine)
             for other in self.routines if name != "main" and depth < _MAX_DEPTH else ():
                 if other is not routine and name in code_of(other) and (calls := _calls(other, name)):
                     call = Term((), self.scope(other, depth + 1), calls[0])
                     self._scopes[routine] = _entered(routine, call.scope.tokens, calls[0], call)
                     break
         return self._scopes[routine]
+
+    def calls_in(self, scope: HostScope, wanted: re.Pattern[str]) -> Iterator[HostScope]:
+        """Those of the source's own functions and macros whose code has this pattern."""
+        for routine in (each for each in self.routines if wanted.search(code_of(each))):
+            for at in scope.tokens.places.get(_name_of(routine), ()):
+                if scope.tokens[at + 1] in ("(", "<") and not declared_type(scope.tokens, at):
+                    yield _entered(routine, scope.tokens, at, Term((), scope, at))
 
     def result(self, call: Term) -> Term | None:
         """What a call returns, if it is of a macro, or of a function of the source with one `return`."""
@@ -68,8 +75,7 @@ class HostCode:
 
     def variable(self, name: str, place: Term) -> HostVariable:
         """The name may have members, like `grid.x`."""
-        owner, _, member = name.rpartition(".")
-        scope, tokens, base = place.scope, place.scope.tokens, name.partition(".")[0]
+        (owner, member), scope, tokens, base = _last_step(name), place.scope, place.scope.tokens, tokenize(name)[0]
         places = tokens.places.get(base, [])
         path, certain, possible, last = tokenize(name), list[Term](), list[Term](), -1
         kind: Words = []
@@ -79,7 +85,12 @@ class HostCode:
             declared, end, visible = declared_type(tokens, at), at + len(path), is_visible(tokens, at, place.at)
             if declared and not visible:
                 possible = []  # They were another variable's.
-            elif not certain and tokens.words[at:end] == path and (given := _given(tokens, at, end, bool(declared))):
+            elif (
+                not certain
+                and tokens.words[at:end] == path
+                and not (declared and owner)
+                and (given := _given(tokens, at, end, bool(declared)))
+            ):
                 is_sure = declared or (visible and tokens[at - 1] not in (")", "else", "&", ">"))
                 (certain if is_sure else possible).append(Term(given, scope, at))
                 last = at if is_sure else last
@@ -127,7 +138,7 @@ class HostCode:
         return name.isupper() and is_name(name) and name not in self.outline.declarations
 
     def _global(self, name: str, possible: list[Term]) -> HostVariable:
-        owner, _, member = name.rpartition(".")
+        owner, member = _last_step(name)
         if owner:
             return HostVariable(name, values=_ranked(self._member(self._global(owner, []), member, possible), possible))
         for macro in self.outline.macros.get(name, [])[-1:]:
@@ -145,6 +156,7 @@ class HostCode:
         is_vector = member in AXES and not (owner.type and self.outline.members(owner.type[-1]))
         names = [*AXES] if is_vector else self.outline.members(owner.type[-1]) if owner.type else []
         for value in owner.values[:1]:
+            names = [f"[{at}]" for at in range(len(value.parts))] if "[" in member else names
             is_number = _is_dim3(owner) and len(sides := self.sides(value)) == 1
             if (parts := sides if is_number else value.parts) and member in names:
                 return [*parts, *[one] * 2 * is_vector][names.index(member) :][:1]
@@ -155,6 +167,16 @@ class HostCode:
 
 def code_of(routine: Routine) -> str:
     return routine.body if isinstance(routine, Macro) else routine.code
+
+
+def _name_of(routine: Routine) -> str:
+    return routine.name if isinstance(routine, Macro) else routine.function
+
+
+def _last_step(name: str) -> tuple[str, str]:
+    """`grid` and `x` for `grid.x`, and `sides` and `[0]` for `sides[0]`."""
+    found = re.fullmatch(r"(.*)(?:\.(\w+)|(\[\w+\]))", name)
+    return (found[1], found[2] or found[3]) if found else ("", name)
 
 
 def _is_local(tokens: Tokens, at: int) -> bool:
@@ -172,11 +194,15 @@ def _ranked(certain: list[Term], possible: list[Term]) -> list[Term]:
 
 def _given(tokens: Tokens, at: int, end: int, is_declared: bool) -> Words:
     """What the name between these places is set to. `?` is a value that cannot be told."""
+    if tokens[(bracket := tokens.within[at][0]) - 1] == "for" and ";" in tokens.words[bracket:at]:  # A loop's step.
+        return []
+    while is_declared and tokens[end] == "[":
+        end = tokens.partner.get(end, end) + 1
     if tokens[end] == "=":
         return tokens.until(end + 1, ";", ",")
     if is_declared:
         return ["{", *tokens.inside(end), "}"] if tokens[end] in ("(", "{") else []
-    if re.fullmatch(r"([-+*/]|<<)=", tokens[end]) and tokens[tokens.within[at][0]] != "(":  # Not a loop's step.
+    if re.fullmatch(r"([-+*/]|<<)=", tokens[end]):
         return [*tokens.words[at:end], tokens[end][:-1], "(", *tokens.until(end + 1, ";", ","), ")"]
     return ["?"] * ((tokens[at - 2], tokens[at - 1]) in (("(", "&"), (",", "&"), (">", ">")) and tokens[end] != "[")
 

@@ -9,9 +9,9 @@ from tuner.workloads.kernel.cpp.pins import constant
 from tuner.workloads.kernel.draft.outline import Outline, tokens_of
 from tuner.workloads.kernel.schema import BLANK
 
-BLOCK_NAME = r"(block_?(size|dim)?|bs|threads(_?per_?block)?|n(um)?_?threads|tpb)"
+BLOCK_NAME = r"(block_?(size|dim)?|bs|(n(um)?_?)?threads(_?per_?block)?|tpb)"
 SIZE_NAME = (
-    r"[mnk]\w?|n(um)?_\w+|.*(size|len|length|count|width|height|depth|rows|cols|columns|elem\w*|dim|tokens)|[whdbtc]"
+    r"[mnk]\w?|n_\w+|num\w*|.*(size|len|length|count|width|height|depth|rows|cols|columns|elem\w*|dim|tokens)|[whdbtc]"
 )
 STRIDE = re.compile(r"(?i)\w*(stride|pitch)\w*|ld[a-z]")
 _KNOB = re.compile(rf"(?i){BLOCK_NAME}(_?[xyz])?|\w*(tile(?!s)|unroll|items|vec|per_?thread)\w*|b[mnk]|t[mn]")
@@ -41,7 +41,7 @@ def is_count(name: str) -> bool:
 
 
 def is_block(name: str) -> bool:
-    return bool(re.search("block|thread", name, re.IGNORECASE))
+    return bool(re.search("block|thread|blk|group_?size|local_?w|^(t?b|wg)_?size", name, re.IGNORECASE))
 
 
 def counts_blocks(name: str) -> bool:

@@ -30,7 +30,7 @@ def find_launch(code: HostCode, kernel: str) -> LaunchSite | None:
     return max((site for site in sites if site.shape or site.template), key=lambda site: bool(site.shape), default=None)
 
 
-def _sites(scope: HostScope, kernel: str) -> Iterator[LaunchSite]:
+def _sites(scope: HostScope, kernel: str, follows: bool = True) -> Iterator[LaunchSite]:
     tokens = scope.tokens
     for at in tokens.places.get(kernel, ()):
         end = tokens.across_template(at + 1) if tokens[at + 1] == "<" else at
@@ -45,5 +45,11 @@ def _sites(scope: HostScope, kernel: str) -> Iterator[LaunchSite]:
             first = next((after for after in range(end + 1, len(tokens.words)) if tokens[after] == ","), end)
             given = split(tokens.until(first + 1))
             shape, arguments = given[:3], given[4:]
+        start = at - (tokens[at - 1] == "&")
+        if tokens[start - 1] == "=" and tokens[end + 1] == ";" and follows:  # It is launched through a pointer.
+            yield from (
+                LaunchSite([Term(words, scope, at) for words in template], site.shape, site.arguments)
+                for site in _sites(scope, tokens[start - 2], follows=False)
+            )
         lists = (template, shape if len(shape) > 1 else [], arguments)
         yield LaunchSite(*([Term(words, scope, at) for words in each] for each in lists))

@@ -31,9 +31,14 @@ def find_allocation(code: HostCode, pointer: Term, steps: int = 0) -> Allocation
     variable = code.variable(name, pointer)
     scopes = [variable.scope] if variable.scope else [pointer.scope]
     scopes += [code.scope(each) for each in code.routines if not variable.scope and name in code_of(each)]
-    if found := [each for scope in scopes for each in _allocations(scope) if each.pointer.name == name]:
+    if found := [
+        each
+        for scope in scopes
+        for each in _allocations(code, scope)
+        if _any_element(each.pointer.name) == _any_element(name)
+    ]:
         before = [each for each in found if each.pointer.scope is pointer.scope and each.pointer.at < pointer.at]
-        return before[-1] if before else found[0]
+        return max(before, key=lambda each: each.pointer.at, default=found[0])
     if "device_vector" in variable.type and (length := code.length(pointer)):
         return Allocation(pointer, length.of(["(", *length.words, ")", "*", "sizeof", "(", ITEM, ")"]))
     return next((find_allocation(code, value, steps + 1) for value in variable.values if value.words != ["?"]), None)
@@ -41,7 +46,9 @@ def find_allocation(code: HostCode, pointer: Term, steps: int = 0) -> Allocation
 
 def named_allocation(code: HostCode, name: str) -> Allocation | None:
     """The one in `main` under this name, give or take a `d_`."""
-    found = (each for main in code.outline.declarations.get("main", ()) for each in _allocations(code.scope(main)))
+    found = (
+        each for main in code.outline.declarations.get("main", ()) for each in _allocations(code, code.scope(main))
+    )
     return next((each for each in found if _stem(each.pointer.name) == _stem(name)), None)
 
 
@@ -82,10 +89,22 @@ def _base(pointer: Term) -> Term | None:
     return pointer.of(base) if base != words else None
 
 
-def _allocations(scope: HostScope) -> Iterator[Allocation]:
-    for address, size, *_ in _calls(scope, _ALLOCATOR):
-        words = address.bare.words
-        yield Allocation(address.of(words[1:] if words[:1] == ["&"] else words).bare, size)
+def _allocations(code: HostCode, scope: HostScope) -> Iterator[Allocation]:
+    """Also those that it leaves to a helper, which is given the pointer."""
+    for inner in (scope, *code.calls_in(scope, _ALLOCATOR)):
+        for address, size, *_ in _calls(inner, _ALLOCATOR):
+            pointer = _pointed_at(address)
+            if inner is scope or pointer.name in inner.bound:
+                yield Allocation(pointer if inner is scope else _pointed_at(inner.bound[pointer.name]), size)
+
+
+def _pointed_at(address: Term) -> Term:
+    words = address.bare.words
+    return address.of(words[1:] if words[:1] == ["&"] else words).bare
+
+
+def _any_element(name: str) -> str:
+    return re.sub(r"\[\w+\]", "[]", name)
 
 
 def _calls(scope: HostScope, callee: re.Pattern[str]) -> Iterator[list[Term]]:

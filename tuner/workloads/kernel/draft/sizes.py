@@ -4,7 +4,7 @@ import contextlib
 import re
 from collections.abc import Mapping, Sequence
 
-from tuner.workloads.kernel.draft.arithmetic import Unreadable, evaluated, product, replaced, shape_of
+from tuner.workloads.kernel.draft.arithmetic import Unreadable, evaluated, product, replaced, shape_of, tidied
 from tuner.workloads.kernel.draft.call import DraftCall
 from tuner.workloads.kernel.draft.formulas import ITEM
 from tuner.workloads.kernel.draft.host import AXES
@@ -12,10 +12,10 @@ from tuner.workloads.kernel.draft.knobs import STRIDE, counts_blocks, is_count
 from tuner.workloads.kernel.draft.memory import Allocation, named_allocation
 from tuner.workloads.kernel.draft.outline import Outline
 from tuner.workloads.kernel.draft.terms import Term
-from tuner.workloads.kernel.draft.tokens import tokenize
+from tuner.workloads.kernel.draft.tokens import is_name
 
-_SIDES = (2**20, 2**14, 1024, 128, 32, 8)
-"""A size that the program leaves open is the first of these that keeps within the limits."""
+_SIDES = (2**20, 2**14, 1024, 128, 32, 16, 8)
+"""A size that the program leaves open is the first of these that keeps within the limits, or else 1,024."""
 _MOST_ELEMENTS, _MOST_STEPS = 2**23, 2**31
 _SMALL = re.compile("(?i)radius|halo|^pad|stride|window|kernel|filter|^n?(um)?_?(iter|repeat)")
 
@@ -51,7 +51,7 @@ class Sizes:
         launch = self._launch
         axes = range(max(len(launch.block), 1 + max(self._rows, default=0)))
         return launch.grid or [
-            self._rows.get(axis) or f"ceil({self._along[axis]} / {launch.reach(axis)})" for axis in axes
+            self._rows.get(axis) or tidied(f"ceil(({self._along[axis]}) / ({launch.reach(axis)}))") for axis in axes
         ]
 
     def numbers(self, formulas: Sequence[str], lengths: Sequence[str]) -> dict[str, int]:
@@ -68,11 +68,11 @@ class Sizes:
         limits = dict.fromkeys(lengths, _MOST_ELEMENTS)
         limits |= {product(threads, self.values[name]): _MOST_STEPS for name in loops if name in self.values}
         spanned = self._host.sizes_in([*lengths, *self.grid])
-        for side in _SIDES:
+        for side in (*_SIDES, 1024):
             numbers = {name: number or (side if name in spanned else min(side, 1024)) for name, number in given.items()}
-            values = {**numbers, **self._call.knobs.defaults}
+            values = {"CUS": 128, **numbers, **self._call.knobs.defaults}
             opened = (each for each in limits if not all(map(given.get, self._host.sizes_in([each]))))
-            if not any(evaluated(each, values) > limits[each] for each in opened):
+            if all(0 < evaluated(each, values) <= limits[each] for each in opened):
                 break
         return numbers
 
@@ -107,7 +107,7 @@ class Sizes:
 
     def _guessed(self, counted: Mapping[str, str]) -> list[str]:
         call, rows = self._call, [*self._rows.values()]
-        names = [name for name in counted if name not in rows] or [self._any()]
+        names = [name for name in counted if counted[name] not in rows] or [self._any()]
         self._along: list[str] = []
         for letter in AXES[: max(len(self._launch.block), min(2 - bool(rows), len(names)))]:
             # The size that the kernel compares this axis's index with, or else the next.
@@ -115,11 +115,12 @@ class Sizes:
             bounds = re.findall(rf"\b{index[1]}\s*(?:<|>=)\s*(\w+)", call.body) if index else []
             unused = [name for name in names if name not in self._along]
             self._along.append(next(name for name in [*bounds, *unused, *names] if name in names))
+        self._along = [counted.get(name, name) for name in self._along]
         own = [side for axis, side in enumerate(self._along) if not axis or axis not in self._rows]
         return [*own, *rows]
 
 
 def _plural(index: str, counted: Mapping[str, str]) -> str:
     """The size that an index runs over: a parameter named for it, or else a new one."""
-    named = (name for name in counted if len(index) > 2 and index in name.lower() and tokenize(counted[name]) == [name])
-    return next(named, index + ("es" if index.endswith(("ch", "s", "x")) else "s"))
+    named = (name for name in counted if len(index) > 2 and index in name.lower() and is_name(counted[name]))
+    return next(map(counted.__getitem__, named), index + ("es" if index.endswith(("ch", "s", "x")) else "s"))

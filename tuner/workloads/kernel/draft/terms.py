@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from tuner.workloads.kernel.draft.tokens import Tokens, Words, is_name, split, text_of
+from tuner.workloads.kernel.draft.tokens import Tokens, Words, is_name, split, text_of, tokenize
 
 NUMBER_TYPE = re.compile(r"(std::)?(const |unsigned ?|signed |long ?)*(int|long|float|double|size_t|u?int\d*(_t)?)?")
+_PATH = re.compile(r"[^\W\d]\w*( \. \w+| \[ \w+ \])*")
 _STATEMENTS = frozenset(["return", "else", "do", "case", "goto", "delete", "throw", "new"])
 _BEFORE_NAME = ("*", "&", "const", "__restrict__", "__restrict")
 
@@ -33,13 +34,12 @@ class Term:
         return Term(words, self.scope, self.at)
 
     def member(self, name: str) -> "Term":
-        return self.of([*self.bare.words, ".", name] if self.words else [])
+        return self.of([*self.bare.words, *tokenize(name if "[" in name else f".{name}")] if self.words else [])
 
     @property
     def name(self) -> str:
-        """Like `n` or `grid.x`, if that is all that it is."""
-        is_path = all(is_name(word) if at % 2 == 0 else word == "." for at, word in enumerate(self.words))
-        return "".join(self.words) if is_path else ""
+        """Like `n`, `grid.x` or `sides[0]`, if that is all that it is."""
+        return "".join(self.words) if _PATH.fullmatch(" ".join(self.words)) else ""
 
     @property
     def bare(self) -> "Term":
@@ -69,12 +69,10 @@ class Term:
 def declared_type(tokens: Tokens, at: int) -> Words:
     """The type's words, if the name at this place is being declared."""
     bracket = tokens.within[at][0]
-    is_head = (
-        tokens[bracket] == "(" and tokens.within[bracket][0] < 0 and tokens[tokens.partner.get(bracket, 0) + 1] == "{"
-    )
-    if tokens[at + 1] not in "=,;({[)" or not (
-        bracket < 0 or is_head or tokens[bracket] == "{" or tokens[bracket - 1] == "for"
-    ):
+    after = tokens[tokens.partner.get(bracket, 0) + 1]
+    is_head = tokens[bracket] == "(" and tokens.within[bracket][0] < 0 and after == "{"
+    is_block = bracket < 0 or (tokens[bracket] == "{" and tokens[bracket - 1] not in ("=", ",", "(", "]"))
+    if tokens[at + 1] not in "=,;({[)" or not (is_head or is_block or tokens[bracket - 1] == "for"):
         return []
     end = at
     while tokens[end - 1] in _BEFORE_NAME:

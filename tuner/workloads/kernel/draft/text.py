@@ -12,6 +12,7 @@ from tuner.workloads.kernel.schema import BLANK
 _DYNAMIC_SHARED = {"HIP_DYNAMIC_SHARED", "extern"}
 _READ = "# The launch, the lengths and the values follow the source, except where a note says otherwise."
 _GUESSED = "# Note: no launch of this kernel could be read, so the grid, the sizes and the lengths are guesses."
+_GRID = "the grid, in blocks, is a guess, since the program's own could not be worked out"
 _TYPE = "a type of the template is a guess, since the source does not show it"
 _OPEN = "{} is set only when the program runs; give it your own number"
 _NOTHING = (
@@ -29,18 +30,18 @@ def section_text(draft: Draft, build: Table, notes: Sequence[str]) -> str:
     formulas = [str(each.get(key, "")) for each in tables for key in ("value", "length", "range")]
     lengths = [product(*map(str, each["length"])) for each in tables if isinstance(each.get("length"), list)]
     sizes = draft.sizes.numbers([*grid, *launch.block, shared, *formulas], lengths)
-    made_up = {name for name in sizes if launch.grid and not call.host.sizes[name]}
+    made_up = {name for name in sizes if call.arguments and not call.host.sizes[name]}
     constraints = [*dict.fromkeys(launch.constraints(sizes))]
     lines = [
         *(f"# Note: {note}" for note in notes),
-        _READ if launch.grid else _GUESSED,
+        _READ if launch.grid or call.arguments else _GUESSED,
         *[f"constraints = {_toml(constraints)}"] * bool(constraints),
         "\n[kernel]",
         *(f"{key} = {_toml(value)}" for key, value in build.items() if value),
         f"entry = {_toml(BLANK)}  # Like {call.entry}"
         if BLANK in call.entry
         else f"entry = {_toml(call.entry)}{_noted(_TYPE * call.guesses_type)}",
-        f"grid = {_toml(grid)}  # In blocks.",
+        f"grid = {_toml(grid)}{_noted(_GRID * bool(call.arguments and not launch.grid)) or '  # In blocks.'}",
         f"block = {_toml(launch.block)}",
         *[f"shared = {_toml(shared)}  # Bytes of dynamic shared memory a block."] * (shared != "0"),
         '# A buffer with role = "out" must be written in full. Any other that is written needs "inout".',
