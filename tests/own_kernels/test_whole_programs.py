@@ -239,14 +239,21 @@ def test_each_line_that_needs_an_edit_is_named(tune):
         assert f"k.toml:{number}: {note}" in said
 
 
-def test_a_block_that_the_kernel_takes_for_granted_is_not_tuned(tune):
-    kernel = SCALE.replace("blockDim.x", "256")
-    Path("k.cu").write_text(f"{kernel}int main() {{ int n = 1024; {PAIR.format('n')} k<<<n / 256, 256>>>(y, x, n); }}")
+@pytest.mark.parametrize(("width", "count"), [("256", "n"), ("blockDim.x", "threads")], ids=["number", "size"])
+def test_a_block_that_the_kernel_or_the_problem_fixes_is_not_tuned(tune, width, count):
+    main = f"int n = 1024, threads = 256; {PAIR.format('n')} k<<<n / threads, threads>>>(y, x, {count});"
+    Path("k.cu").write_text(f"{SCALE.replace('blockDim.x', width)}int main() {{ {main} }}")
     assert "nothing was found to tune" in tune("init", "k.cu", "--arch", "cpu").stderr
 
 
 @pytest.mark.parametrize(
-    ("count", "sizes"), [("n * n", {"n": 1024}), ("n * m * 3", {"n": 1024, "m": 1024}), ("(1 << n)", {"n": 16})]
+    ("count", "sizes"),
+    [
+        ("n * n", {"n": 1024}),
+        ("n * m * 3", {"n": 1024, "m": 1024}),
+        ("(1 << n)", {"n": 16}),
+        ("(64 - n) * (1 << 20)", {"n": 32}),
+    ],
 )
 def test_sizes_that_the_program_leaves_open_give_modest_buffers(count, sizes):
     main = f"int n = atoi(argv[1]), m = atoi(argv[2]); {PAIR.format(count)} k<<<{count} / 64, 64>>>(y, x, {count});"

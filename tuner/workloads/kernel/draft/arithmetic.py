@@ -10,7 +10,7 @@ from tuner.records import Value
 from tuner.space.expression import Expression, Scope
 
 _CALLED = ("min", "max", "ceil", "floor", "abs", "int")
-_WIDTH = re.compile(r"(?i)width|cols|(\bn|_|dim)x\b")
+_WIDTH = re.compile(r"(?i)width|cols|^w$|(\bn|_|dim)x\b")
 TYPICAL = {"WARP": 32}
 _LARGE = 2**20
 

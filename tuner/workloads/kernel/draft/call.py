@@ -69,7 +69,7 @@ class DraftCall:
         lengths = [found.size for each in site.arguments if (found := find_allocation(code, each))]
         scalars = [(each, given) for each, given in self._passed if not each.pointer]
         counts = [given for each, given in scalars if knobs.is_problem_size(each.name)]
-        passed = {variable for _, given in scalars for variable in code.aliases(given)}
+        passed = {variable: each.name for each, given in scalars for variable in code.aliases(given)}
         self.geometry.name_block(block, _settled(host.probe(), [*lengths, *counts]), passed)
         _settled(host, [*lengths, *counts])
         self.geometry.read(

@@ -89,7 +89,7 @@ class Draft:
         lanes = vector[1] if (vector := vector_type(kind)) else 0
         value = "0" if is_unused else self._member_value(name, kind, given) if owner else self._values[name]
         listed = [value] * (lanes or 1) * ((facts and facts.length) or 1)
-        is_guess = not owner and name not in self.sizes.values and "int" in kind
+        is_guess = not owner and name not in self.sizes.values
         with contextlib.suppress(Unreadable):
             parts = given.parts or [given.member(axis) for axis in AXES[:lanes] if given.name]
             if lanes and len(parts) == lanes:

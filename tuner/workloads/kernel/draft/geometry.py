@@ -45,19 +45,20 @@ class Geometry:
         self._named: dict[int, str] = {}
         self._problem: Collection[HostVariable] = ()
 
-    def name_block(self, block: Term, problem: Collection[HostVariable], passed: Collection[HostVariable]) -> None:
+    def name_block(self, block: Term, problem: Collection[HostVariable], passed: Mapping[HostVariable, str]) -> None:
         """Make a parameter of what sets each side: a constant, a variable, or a number that only the host knows.
 
-        The buffers' lengths rest on the `problem`, and the kernel is given what is `passed`.
+        The buffers' lengths rest on the `problem`, and `passed` has the kernel's names for what it is given.
         """
         sides = self._host.code.sides(block)
         while len(sides) > 1 and self._host.number(sides[-1]) == 1:
             sides.pop()
         self._sides, self._problem = sides[:3], problem
         roots = [self._host.code.aliases(side)[-1:] for side in self._sides]
-        self._can_vary |= any(root[0] in passed and knobs.is_block(root[0].name) for root in roots if root)
+        self._can_vary |= any(knobs.is_block(passed.get(root[0], "")) for root in roots if root)
         for axis, (side, root) in enumerate(zip(self._sides, roots, strict=True)):
-            self._name_side(axis, side, root, is_square=bool(root) and roots.count(root) > 1)
+            if not any(knobs.is_problem_size(passed.get(each, "")) for each in root):
+                self._name_side(axis, side, root, is_square=bool(root) and roots.count(root) > 1)
 
     def read(self, grid: Term, shared: Sequence[Term], is_settled: bool) -> None:
         """If the problem `is_settled`, a grid that needs one more unknown size says nothing, and is left to a guess."""

@@ -17,7 +17,7 @@ STRIDE = re.compile(r"(?i)\w*(stride|pitch)\w*|ld[a-z]")
 _KNOB = re.compile(rf"(?i){BLOCK_NAME}(_?[xyz])?|\w*(tile(?!s)|unroll|items|vec|per_?thread)\w*|b[mnk]|t[mn]")
 _SURE_KNOB = re.compile(rf"(?i)(\w+_)?{BLOCK_NAME}(_?[xyz])?|(tile|unroll|items)\w*|b[mnk]")
 _PROBLEM = re.compile(
-    rf"(?i){SIZE_NAME}|\w*(radius|debug|verbose|print|warp_?size|wave_?size|version)\w*|\w*max\w*|\w+_h"
+    rf"(?i){SIZE_NAME}|r|\w*(radius|debug|verbose|print|warp_?size|wave_?size|version)\w*|\w*max\w*|\w+_h"
 )
 _SWITCH = re.compile(r"(?i)\w*(use|enable|disable|with)_\w+|\w+_only|(?<![a-z])use[A-Z]\w*")
 _SPEED_SWITCH = re.compile(

@@ -1,6 +1,7 @@
 """Guesses a problem's sizes, the scalars that carry them, and the shapes of its buffers."""
 
 import contextlib
+import math
 import re
 from collections.abc import Mapping, Sequence
 
@@ -15,7 +16,7 @@ from tuner.workloads.kernel.draft.terms import Term
 from tuner.workloads.kernel.draft.tokens import is_name
 
 _SIDES = (2**20, 2**14, 1024, 128, 32, 16, 8)
-"""A size that the program leaves open is the first of these that keeps within the limits, or else 1,024."""
+"""A size that the program leaves open is the first of these that comes nearest to keeping within the limits."""
 _MOST_ELEMENTS, _MOST_STEPS = 2**23, 2**31
 _SMALL = re.compile("(?i)radius|halo|^pad|stride|window|kernel|filter|^n?(um)?_?(iter|repeat)")
 
@@ -68,13 +69,17 @@ class Sizes:
         limits = dict.fromkeys(lengths, _MOST_ELEMENTS)
         limits |= {product(threads, self.values[name]): _MOST_STEPS for name in loops if name in self.values}
         spanned = self._host.sizes_in([*lengths, *self.grid])
-        for side in (*_SIDES, 1024):
-            numbers = {name: number or (side if name in spanned else min(side, 1024)) for name, number in given.items()}
-            values = {"CUS": 128, **numbers, **self._call.knobs.defaults}
-            opened = (each for each in limits if not all(map(given.get, self._host.sizes_in([each]))))
-            if all(0 < evaluated(each, values) <= limits[each] for each in opened):
-                break
-        return numbers
+        opened = [each for each in limits if not all(map(given.get, self._host.sizes_in([each])))]
+
+        def with_side(side: int) -> dict[str, int]:
+            return {name: number or (side if name in spanned else min(side, 1024)) for name, number in given.items()}
+
+        def excess(side: int) -> float:
+            values = {"CUS": 128, **with_side(side), **self._call.knobs.defaults}
+            shares = [evaluated(each, values) / limits[each] for each in opened]
+            return max([1, *shares]) if all(share > 0 for share in shares) else math.inf
+
+        return with_side(min(_SIDES, key=excess))
 
     def shape(self, allocation: Allocation | None, name: str, itemsize: int) -> list[str]:
         """That of its allocation. One that only has the buffer's name must follow the sizes that are known."""

@@ -10,14 +10,14 @@ from tuner.workloads.kernel.draft.entries import Table
 from tuner.workloads.kernel.schema import BLANK
 
 _DYNAMIC_SHARED = {"HIP_DYNAMIC_SHARED", "extern"}
-_READ = "# The launch, the lengths and the values follow the source, except where a note says otherwise."
+_READ = "# The launch and the lengths follow the source, unless a note says otherwise. The data are random."
 _GUESSED = "# Note: no launch of this kernel could be read, so the grid, the sizes and the lengths are guesses."
 _GRID = "the grid, in blocks, is a guess, since the program's own could not be worked out"
 _TYPE = "a type of the template is a guess, since the source does not show it"
 _OPEN = "{} is set only when the program runs; give it your own number"
 _NOTHING = (
-    "nothing was found to tune, since the kernel counts on its block's size. Put a macro in the source in place of a "
-    "number, and list its values here and in the baseline"
+    "nothing was found to tune, since the kernel or the problem fixes the block's size. Put a macro in the source in "
+    "place of a number, and list its values here and in the baseline"
 )
 
 
