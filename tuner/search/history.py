@@ -17,7 +17,7 @@ _RANK_SCORES = -(np.array([NormalDist().inv_cdf(level) for level in _LEVELS]) + 
 _SPEED_SHARE = 0.4
 _FAILURE_RANK, _FAILURE_DOUBT = 0.5, 1.0
 _MAX_UNORDERED = 64
-_VOTERS = 8
+VOTERS = 8
 _LUCK = 3.0
 """The most votes that a draw adds to a value's."""
 
@@ -95,7 +95,7 @@ class Consensus:
 
     def __init__(self, ranked: Points, pool: Points) -> None:
         self._best = ranked[0]
-        self._votes = (ranked[:_VOTERS] == self._best).sum(axis=0) * (pool != self._best).any(axis=0)
+        self._votes = (ranked[:VOTERS] == self._best).sum(axis=0) * (pool != self._best).any(axis=0)
 
     def dissenters(self, points: Points, rng: np.random.Generator) -> NDArray[np.bool_]:
         """Tells the points that lack one such value, which is drawn from among the most widely shared."""

@@ -50,14 +50,18 @@ def correlation(gaps: Doubles) -> Doubles:
 
 
 def measured_gaps(guess: Doubles, table: Doubles) -> Doubles:
-    """The table has a row of speeds for each shape and a column for each config, with NaN where there is none."""
+    """The table has a row of speeds for each shape and a column for each config, with NaN where there is none.
+
+    No gap is narrower than its guess: shapes that agree on one basin may differ on another, which neither has tried.
+    """
     known, filled = (~np.isnan(table)).astype(float), np.nan_to_num(table)
     squares = filled**2 @ known.T
     squares += squares.T
     loss = np.maximum(squares - 2 * filled @ filled.T, 0) / _UNRELATED_SPEEDS
     loss = (loss + _GUESS_IN_PAIRS * (1 - correlation(guess))) / (squares / 2 + _GUESS_IN_PAIRS)
-    np.fill_diagonal(loss, 0)
-    return np.asarray(np.maximum(1 - loss, _LEAST_CORRELATION) ** -2 - 1)
+    gaps: Doubles = np.maximum(np.maximum(1 - loss, _LEAST_CORRELATION) ** -2 - 1, guess)
+    np.fill_diagonal(gaps, 0)
+    return gaps
 
 
 def places(gaps: Doubles) -> Floats:

@@ -33,14 +33,14 @@ class ShapeFeatures(Features):
 
 class JointModel:
     def __init__(self, axes: Sequence[Axis], rng: np.random.Generator) -> None:
-        self._features, self._rng = ShapeFeatures(axes), rng
+        self._features, self.rng = ShapeFeatures(axes), rng
         self._kernel, self._failures = Covariance(self._features), Failures(self._features)
         self._steps = iter(_FIRST_STEPS)
 
     def assess(self, evidence: Evidence, pool: Points, room: int) -> tuple[Posterior, Doubles]:
         """The speeds and the risks of failure, for a pool of common points at the evidence's shape."""
         self._features.places = np.pad(evidence.places, (0, WINDOW - len(evidence.places)))
-        if len(passed := self._rng.permutation(np.flatnonzero(evidence.speeds > 0))[:_FITTED]):
+        if len(passed := self.rng.permutation(np.flatnonzero(evidence.speeds > 0))[:_FITTED]):
             self._kernel.fit(evidence.points[passed], evidence.speeds[passed], next(self._steps, 1))
         self._failures.fit(evidence.judged, np.where(evidence.passed, 1, np.inf))
         pool = np.pad(pool, ((0, 0), (0, 1)))

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuner.search.features import Doubles
+from tuner.search.history import VOTERS, Consensus
 from tuner.search.joint.agenda import Prices
 from tuner.search.joint.evidence import Evidence
 from tuner.search.joint.model import JointModel
@@ -30,6 +31,8 @@ _RIVAL_GAIN = 0.02
 """The same for the best configs of the nearest shapes. Among a bad source's leaders, nothing else shows them up."""
 _SECOND_CHANCE = 0.002
 """What is added for a compiled config that only unlike shapes have tried. A tile too large for them may suit this."""
+_UNKNOWN = 0.9
+"""The least novelty of a config that counts as never tried."""
 _USUAL_COMPANY = 3
 """A new variant's gain is also that of the like shapes. With so many in all, it counts once."""
 
@@ -79,7 +82,7 @@ class Visit:
     def __init__(
         self, shape: ShapeState, builds: Builds, prices: Prices, model: JointModel, evidence: Evidence
     ) -> None:
-        self._shape, self._builds, self._prices = shape, builds, prices
+        self._shape, self._builds, self._prices, self._rng = shape, builds, prices, model.rng
         self._pool = _pool(shape, evidence)
         self._common = shape.to_common(self._pool)
         self._variants = shape.variants(self._pool)
@@ -94,6 +97,7 @@ class Visit:
         self._needed = _needed(shape, evidence)
         self._known = 1 + evidence.credits.sum() + min(evidence.hearsay, _HEARSAY * self._needed)
         self._reach = (1 + sum(evidence.neighbours.values())) / _USUAL_COMPANY
+        self._consensus = Consensus(evidence.leaders, self._common) if len(evidence.leaders) >= VOTERS else None
         self.taken = 0
         self.news = True
         """Whether the shape has results that the model has not learnt."""
@@ -110,7 +114,7 @@ class Visit:
 
     def take(self, compiling: bool) -> Point:
         """The best candidate, which must become the next row of the shape's history."""
-        candidate = int(self._allowed(compiling).argmax())
+        candidate = self._choose(self._allowed(compiling))
         self.taken += 1
         self._known += self._novelty[candidate]
         self._open[candidate] = False
@@ -119,6 +123,14 @@ class Visit:
         self._speeds, self._own = np.append(self._speeds, np.nan), np.append(self._own, len(self._shape.history))
         self._assess()
         return tuple(self._pool[candidate].tolist())
+
+    def _choose(self, rates: Doubles) -> int:
+        """Half of the unknown configs are challengers, which give up a value that the leaders share."""
+        unknown = (self._novelty > _UNKNOWN) & (rates > 0)
+        if self._consensus and unknown[rates.argmax()] and self._rng.random() < 0.5:
+            challengers = unknown & self._consensus.dissenters(self._common, self._rng)
+            rates = rates * challengers if challengers.any() else rates
+        return int(rates.argmax())
 
     def _allowed(self, compiling: bool) -> Doubles:
         if self.news:
