@@ -112,6 +112,18 @@ def plateau(shared: Path, count: int) -> Family:
     return family([{"MB": 2 << index} for index in range(count)], times)
 
 
+def starved(base: Times, count: int = 8) -> Family:
+    """A recording as the largest size. At smaller ones its optimum's side of the space is slow, as large tiles are."""
+    configs, measured = _columns(base)
+    ranks = np.column_stack([np.unique(column, return_inverse=True)[1] for column in configs.T])
+    places, best = (ranks - ranks.mean(0)) / np.maximum(ranks.std(0), 1e-9), np.nanargmin(measured)
+    work = places @ np.sign(places[best])
+    excess = (work - work[best]) / work.std() + 2.5
+    slowdowns = [np.maximum(1, 2 ** (1.5 * (excess - 0.6 * index))) for index in range(count)]
+    times = [_rows(base, 0.01 * 2.5**index * each * measured / measured[best]) for index, each in enumerate(slowdowns)]
+    return family([{"N": 512 << index} for index in range(count)], times)
+
+
 def scattered(count: int) -> Family:
     return sgemm((64 * np.round(2 ** np.random.default_rng(0).uniform(2, 6, (count, 3)))).astype(int).tolist())
 
@@ -131,6 +143,8 @@ def families(shared: Path) -> dict[str, Callable[[], Family]]:
         "drifting": lambda: drifting(8),
         "jagged": lambda: jagged(6),
         "plateau": lambda: plateau(shared, 6),
+        "starved_convolution": lambda: starved(recordings(shared / "spaces")["convolution_a4000"]),
+        "starved_pnpoly": lambda: starved(recordings(shared / "spaces")["pnpoly_rtx3090"]),
         "sgemm_50": lambda: scattered(50),
         "sgemm_200": lambda: scattered(200),
     }

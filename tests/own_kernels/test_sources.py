@@ -141,3 +141,8 @@ def test_assert_follows_ndebug(arch, lines, flags, active):
 
     assert not error("y")
     assert bool(error("undeclared")) == active
+
+
+def test_a_specialisation_is_no_kernel_of_its_own():
+    text = "template <class T> __global__ void k(T* y) {}\ntemplate <> __global__ void k<__half>(__half* y) {}"
+    assert [each.name for each in signatures(text)] == ["k"]

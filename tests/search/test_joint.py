@@ -1,6 +1,7 @@
 """The search of several shapes together, on made-up families whose optima are known."""
 
 import collections
+import csv
 import itertools
 import math
 
@@ -230,3 +231,14 @@ def test_an_abandoned_shape_holds_nothing_up():
 def test_sizes_may_be_any_distance_apart():
     far = [ShapeSpace(SPACE, dict.fromkeys("MNK", size)) for size in (0, 2**40)]
     assert bests(run(JointSearch(far, 0), drifting, 4)) == [1, 1]
+
+
+@pytest.mark.shared
+def test_it_leaves_the_wrong_basin_of_a_recorded_space(shared):
+    """The runner-up basin is 19% slower, and like shapes all agree on it."""
+    names, *rows = csv.reader((shared / "spaces" / "convolution_a4000.csv").read_text().splitlines())
+    times = {tuple(map(int, row[:-1])): float(row[-1]) if row[-1] else None for row in rows}
+    space, optimum = Space.from_configs(names[:-1], list(times)), min(filter(None, times.values()))
+    searches = (JointSearch(shapes(8, space), seed) for seed in range(10))
+    found = [max(bests(run(each, lambda _, config: times[config], 8))) for each in searches]
+    assert sum(each < 1.01 * optimum for each in found) >= 8

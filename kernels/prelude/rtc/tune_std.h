@@ -45,6 +45,10 @@ constexpr bool is_integral_v = _one_of<_T, bool, char, signed char, unsigned cha
 template <class _T, class _U> constexpr bool is_same_v = is_same<_T, _U>::value;
 template <class _T> struct is_floating_point : integral_constant<bool, is_floating_point_v<_T>> {};
 template <class _T> struct is_integral : integral_constant<bool, is_integral_v<_T>> {};
+template <class _T>
+constexpr bool is_unsigned_v = _one_of<_T, bool, unsigned char, unsigned short, unsigned, unsigned long, unsigned long long> ||
+                               (_one_of<_T, char> && char(-1) > 0);
+template <class _T> struct is_unsigned : integral_constant<bool, is_unsigned_v<_T>> {};
 template <bool, class _T, class _U> struct conditional { typedef _T type; };
 template <class _T, class _U> struct conditional<false, _T, _U> { typedef _U type; };
 template <bool _b, class _T, class _U> using conditional_t = typename conditional<_b, _T, _U>::type;

@@ -17,6 +17,7 @@
 template <typename Real, int STEP>
 __global__ void library(float* out, const __half* in, __half scale, std::uint32_t n) {
     static_assert(std::is_same_v<Real, float> || std::is_same<Real, double>::value);
+    static_assert(std::is_unsigned<const size_t>::value && !std::is_unsigned_v<int> && !std::is_unsigned_v<float>);
     static_assert(std::numeric_limits<std::int16_t>::min() == INT16_MIN && std::numeric_limits<int>::max() == INT_MAX);
     extern __shared__ float staged[];
     const std::size_t i = hipBlockIdx_x * hipBlockDim_x + hipThreadIdx_x;

@@ -170,6 +170,8 @@ def signatures(text: str, markers: Collection[str] = ()) -> list[Signature]:
     found, marker = [], re.compile(rf"\b(?:{'|'.join(['__global__', *markers])})\b")
     for declaration in declarations(text) if marker.search(text) else ():
         template, head = _split_template(declaration.head)
+        if re.match(r"\s*template\s*<\s*>", declaration.head):  # A specialisation has its template's signature.
+            continue
         if declaration.defines_function and (kind := marker.search(head)) and (call := _last_call(head[kind.end() :])):
             found.append(Signature(call[0], parameters(call[1]), parameters(template), declaration))
     return found
