@@ -245,7 +245,7 @@ def caching_product(key_of, **options):
     return product
 
 
-@pytest.mark.parametrize("key_of", [id, lambda array: array.ctypes.data], ids=["identity", "address"])
+@pytest.mark.parametrize("key_of", [id, lambda array: array.ctypes.data, len], ids=["identity", "address", "size"])
 @pytest.mark.parametrize("options", [{}, {"reference": lambda x, w: 2 * x * w}], ids=["vote", "reference"])
 def test_a_configuration_that_keeps_part_of_its_work_is_not_chosen(key_of, options):
     product, x, w = caching_product(key_of, **options), data(50), data(50, seed=1)
@@ -269,6 +269,34 @@ def test_a_configuration_that_keeps_its_first_result_is_not_chosen():
 
     total(data(50))
     assert outcomes(total, "WAY") == {"cached": "wrong", "right": "ok"}
+
+
+@pytest.mark.parametrize("other", [np.arange(50) % 7, 0.3], ids=["integers", "a float"])
+def test_results_kept_from_other_kinds_of_input_are_found_too(other):
+    (product := caching_product(lambda _: 0))(data(50), other)
+    assert "missed a change to w" in reason(product, WAY="cached")
+
+
+def test_a_workspace_or_a_table_may_be_kept():
+    kept = {}
+
+    @tuner.autotune(parameters={"WAY": ["kept", "new"]})
+    def weigh(x, unused, *, WAY):
+        ramp, room = (kept if WAY == "kept" else {}).setdefault(len(x), (np.arange(len(x)), np.empty(len(x))))
+        return np.multiply(x, ramp, out=room).sum()
+
+    weigh(data(50), data(50, seed=1))
+    assert outcomes(weigh, "WAY") == {"kept": "ok", "new": "ok"}
+
+
+def test_unused_inputs_of_any_type_are_no_fault_beside_a_more_precise_reference():
+    @tuner.autotune(parameters={"WAY": [0, 1]}, reference=lambda x: 2 * x.astype(np.float64))
+    def double(x, others, *, WAY):
+        return 2 * x
+
+    others = [np.arange(9) % 2 == 0, np.arange(9, dtype=np.uint64) << np.uint64(60), np.empty(0), data(9) * 1j]
+    double(data(50).astype(np.float32), others)
+    assert outcomes(double, "WAY") == {0: "ok", 1: "ok"}
 
 
 def test_configurations_may_read_different_copies_of_an_input():

@@ -78,7 +78,8 @@ def test_a_backward_pass_whose_grid_reads_its_context_is_tuned_over_numpys_value
     assert counts[2] == counts[-1]
 
     add(x := torch.rand(9), torch.rand(9)), add(x, x), add(x, x.detach()), add(x, x.view(-1))
-    assert len({key[-1] for key in add.cache}) == 2
+    add((y := torch.rand(18))[:9], y[9:]), add(y[:9], y[1:10])
+    assert {key[-1] for key in add.cache} == {(), ((0, 1, 0),), ((0, 1, 1),)}
     """
     script(text, TRITON_INTERPRET="1")
 
@@ -96,6 +97,22 @@ def test_a_call_in_place_has_a_winner_of_its_own(alias):
     scale(x := data(8), out=alias(x))
     assert outcomes(scale, "WAY") == {"clear": "wrong", "assign": "ok", "multiply": "ok"}
     np.testing.assert_allclose(x, 2 * data(8) + np.arange(8))
+
+
+@pytest.mark.parametrize("shift", [-1, 1])
+def test_arrays_that_overlap_in_part_have_a_winner_of_their_own(shift):
+    @tuner.autotune(parameters={"WAY": ["clear", "assign", "multiply"]}, key=[])
+    def scale(x, out, *, WAY):
+        if WAY == "clear":
+            out[:] = 0
+        out[:] = 2 * x + np.arange(len(x))
+
+    both = data(40)
+    scale(both[8:16], both[16:24])
+    scale(both[8:16], np.empty(8))
+    assert len(scale.cache) == 1
+    scale(both[8:16], both[8 + shift : 16 + shift])
+    assert outcomes(scale, "WAY")["clear"] == "wrong"
 
 
 def test_arrays_in_lists_count_as_in_place_too():

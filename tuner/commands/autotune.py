@@ -12,10 +12,11 @@ from tuner.commands.from_table import DeployedTables
 from tuner.errors import InputError, check_type
 from tuner.options import SearchOptions
 from tuner.workloads.function import arrays
-from tuner.workloads.function.call import FunctionCall, key_of, kind_of, repeats_of, size_of
+from tuner.workloads.function.call import FunctionCall, key_of, kind_of, size_of
 from tuner.workloads.function.choices import Rule
 from tuner.workloads.function.definition import Checking, Definition
 from tuner.workloads.function.origin import ByValue, is_triton
+from tuner.workloads.function.overlaps import overlaps_of
 from tuner.workloads.function.postponement import Postponement, flat_arrays
 from tuner.workloads.function.settings import WORKER
 
@@ -178,7 +179,7 @@ class Autotuned(ByValue):
             else:
                 sizes = [key_of(args[at] if at < len(args) else kwargs.get(name)) for at, name in self._places]
             key = (*sizes, *map(kind_of, args), *kwargs, *map(kind_of, kwargs.values()))
-            key += repeats_of((*args, *kwargs.values()))
+            key += (overlaps_of((*args, *kwargs.values())),)
             self._last = winner = self._winners.get(key) or _uncompiled(self._meet)(key, grid, args, kwargs)
             if not winner:
                 return self._run_default(self._postponed[key], grid, args, kwargs)

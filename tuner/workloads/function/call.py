@@ -6,7 +6,6 @@ import json
 import os
 import re
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,16 +20,15 @@ from tuner.workloads.function.choices import Choice, choice_of, label
 from tuner.workloads.function.definition import Definition
 from tuner.workloads.function.fingerprint import Fingerprint, digest
 from tuner.workloads.function.origin import is_own, is_triton, package_of
+from tuner.workloads.function.overlaps import PLAIN, overlaps_of
 
-_PLAIN = frozenset([int, float, bool, str, type(None)])
 _FALLBACKS = 8
 _LONGEST_TEXT = 40
-_MOST_PAIRED = 32
 
 
 def kind_of(value: Any) -> Any:
     """What an argument that is not in the key contributes to it."""
-    if type(value) in _PLAIN:
+    if type(value) in PLAIN:
         return value is None
     if (dtype := getattr(value, "dtype", None)) is not None:
         return dtype, getattr(value, "device", None)
@@ -41,7 +39,7 @@ def kind_of(value: Any) -> Any:
 
 def key_of(value: Any) -> Any:
     """What an argument in the key contributes to it."""
-    if type(value) in _PLAIN:
+    if type(value) in PLAIN:
         return value
     if arrays.is_array(value):
         return tuple(value.shape), value.stride() if hasattr(value, "stride") else value.strides
@@ -56,43 +54,8 @@ def size_of(value: Any) -> Any:
     """What an argument contributes where there is no key: all that is likely to bear on the time."""
     if isinstance(value, tuple | list):
         return len(value), *dict.fromkeys(map(size_of, value[:_FALLBACKS]))
-    known = type(value) in _PLAIN or arrays.is_array(value) or is_triton(value, "TensorDescriptor")
+    known = type(value) in PLAIN or arrays.is_array(value) or is_triton(value, "TensorDescriptor")
     return key_of(value) if known and type(value) is not float else None
-
-
-def repeats_of(values: Sequence[Any]) -> tuple[int, ...]:
-    """For each array, the first that starts where it does; or nothing, if no two do.
-
-    A config that is right with an output of its own may be wrong in place.
-    """
-    if "torch._dynamo" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling():
-        found = _arrays(values)  # They have no addresses there, and `id` would compile anew for each tensor.
-        starts = [[each is other for other in found].index(True) for each in found]
-    else:
-        try:  # Every launch pays for this, and most have only tensors and numbers.
-            starts = [each.data_ptr() or id(each) for each in values if type(each) not in _PLAIN]
-        except (AttributeError, RuntimeError):
-            starts = [*map(_start, _arrays(values))]
-    return () if len({*starts}) == len(starts) else (*map(starts.index, starts),)
-
-
-def _arrays(values: Sequence[Any]) -> list[Any]:
-    found = []
-    for each in values:
-        if isinstance(each, tuple | list):
-            found += _arrays(each[:_MOST_PAIRED])
-        elif arrays.is_array(each):
-            found.append(each)
-        elif type(each) not in _PLAIN and is_triton(each, "TensorDescriptor"):
-            found.append(each.base)
-    return found
-
-
-def _start(array: Any) -> int:
-    try:
-        return int((array.data_ptr() if hasattr(array, "data_ptr") else array.ctypes.data) or id(array))
-    except (AttributeError, RuntimeError):  # It has no plain memory.
-        return id(array)
 
 
 class FunctionCall:
@@ -138,8 +101,8 @@ class FunctionCall:
         """The types of its arrays, the names of the arguments that are None, and whether it works in place."""
         types = sorted({(name.partition("[")[0], str(each.dtype)) for name, each in self.arrays.items()})
         absent = sorted(name for name, each in self.named.items() if each is None)
-        repeats = repeats_of([each for _, each in sorted(self.named.items())])
-        return types, absent, *([repeats] if repeats else [])
+        overlaps = overlaps_of([each for _, each in sorted(self.named.items())])
+        return types, absent, *([overlaps] if overlaps else [])
 
     @functools.cached_property
     def device(self) -> str:

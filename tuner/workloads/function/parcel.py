@@ -19,6 +19,7 @@ import numpy as np
 from tuner.errors import InputError, NoRoom
 from tuner.files import MB
 from tuner.workloads.function.arrays import Array, count, is_array, is_tensor, leaves, require_plain, type_of
+from tuner.workloads.function.overlaps import byte_bounds
 from tuner.workloads.function.shipping import CodePickler
 
 ALIGNMENT = 512
@@ -171,7 +172,7 @@ def _pickled(value: object, arrays: dict[int, Array], what: str) -> bytes:
 def _extent(name: str, array: Array) -> tuple[int, int]:
     """The addresses to copy."""
     if not is_tensor(array):
-        low, high = np.lib.array_utils.byte_bounds(array)
+        low, high = byte_bounds(array)
         return low, high if array.size else low
     require_plain(name, array)
     storage = array.untyped_storage()
@@ -179,8 +180,7 @@ def _extent(name: str, array: Array) -> tuple[int, int]:
         return array.data_ptr(), array.data_ptr()
     if storage.nbytes() <= _WHOLE_STORAGE:
         return storage.data_ptr(), storage.data_ptr() + storage.nbytes()
-    last = sum((side - 1) * stride for side, stride in zip(array.shape, array.stride(), strict=True))
-    return array.data_ptr(), array.data_ptr() + (last + 1) * array.element_size()
+    return byte_bounds(array)
 
 
 def _blocks(arrays: list[Array], extents: list[tuple[int, int]]) -> tuple[list[Block], list[int]]:

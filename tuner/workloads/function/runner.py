@@ -25,7 +25,7 @@ from tuner.workloads.function.memory import Memory
 from tuner.workloads.function.reference import BoundReference, bind, call_with
 from tuner.workloads.function.settings import poisoned_allocations, seed_generators, synchronize
 from tuner.workloads.function.stage import RESULT, Stage, Subject
-from tuner.workloads.function.staleness import kept_results
+from tuner.workloads.function.staleness import changes_for, kept_results
 from tuner.workloads.function.standard import REFERENCE, Standard
 
 _MOST_IN_A_BATCH = 12
@@ -47,12 +47,16 @@ class Code:
     def __post_init__(self) -> None:
         self.grid = portable(self.grid)
 
+    def subject(self, config: Config) -> Subject:
+        run = functools.partial(self.target.run, self.choices[config], self.grid)
+        return (lambda args, kwargs: run(args, kwargs) and None) if self.target.is_kernel else run
+
 
 class FunctionRunner(Runner):
     standard: Standard | None = None
 
-    def __init__(self, code: Code, stage: Stage, harness: Harness | None) -> None:
-        self._code, self._stage, self._harness = code, stage, harness
+    def __init__(self, code: Code, pickled_code: bytes, stage: Stage, harness: Harness | None) -> None:
+        self._code, self._pickled_code, self._stage, self._harness = code, pickled_code, stage, harness
         self.timer = DeviceTimer(harness, cold=True) if harness else Timer()
         self.has_check = code.checking.verify
         # A function's own allocations are poisoned only in a checked run, as that takes time.
@@ -62,6 +66,7 @@ class FunctionRunner(Runner):
         self.host_ms: dict[Config, float] = {}
         """For each config that has run."""
         self._standards = functools.lru_cache(_KEPT_STANDARDS)(self._learn)
+        self._changes = functools.lru_cache(1)(functools.partial(changes_for, stage))
         self._proven: tuple[BoundReference, float] | None = None
         self._copies: list[tuple[Memory, tuple[Any, ...], dict[str, Any]]] = []
         self._result: Any = None
@@ -72,7 +77,7 @@ class FunctionRunner(Runner):
         for _ in range(3):
             self._stage.restore()
             began = time.perf_counter()
-            self._subject(config)(self._stage.args, self._stage.kwargs)
+            self._code.subject(config)(self._stage.args, self._stage.kwargs)
             least = min(least, host_ms := 1000 * (time.perf_counter() - began))
             synchronize()
             if not self._harness or 1000 * (time.perf_counter() - began) - host_ms > _QUICK_MS:
@@ -81,7 +86,7 @@ class FunctionRunner(Runner):
 
     def prepare(self, payload: tuple[Config, Config | None]) -> None:
         config, baseline = payload
-        self._run, self.standard = self._subject(config), None
+        self._config, self._run, self.standard = config, self._code.subject(config), None
         if self.has_check:
             self._basis = (baseline, 0.0) if baseline else self._proven or self._bind()
             self.standard = self._standards(self._basis[0], max(self._basis[1], self.coarsest))
@@ -123,8 +128,7 @@ class FunctionRunner(Runner):
             return ""
         fault = self.standard.judge(self._stage.outcome(self._result), exact_types=not self._code.checking.reference)
         if not fault and thorough and not self._code.target.is_kernel:
-            fault = kept_results(self._stage, self._run, self.standard)
-            self.reset(0)
+            fault = self._kept_results(self.standard)
         if not fault and isinstance(self._basis[0], BoundReference):
             self._proven = self._basis[0], self._basis[1]
         return fault
@@ -156,19 +160,22 @@ class FunctionRunner(Runner):
 
         yield Span(functools.partial(in_turn, steps), restore, count, self.run, overhead_launches=1)
 
+    def _kept_results(self, standard: Standard) -> str:
+        def anew() -> tuple[Stage, Subject]:
+            stage = self._stage.another()
+            return stage, stage.memory.load(self._pickled_code).subject(self._config)
+
+        try:
+            return kept_results(self._stage, self._run, standard, self._changes(standard), anew)
+        finally:
+            self.reset(0)
+
     def _is_timed(self, block: Any) -> bool:
         """Whether it is restored in step with the runs. The host's memory is not, while a GPU's queue is ahead."""
         return not self._harness or (arrays.is_tensor(block) and block.is_cuda)
 
     def _blocks(self, names: list[str]) -> set[int]:
         return {self._stage.memory.views[name].block for name in names}
-
-    def _subject(self, config: Config) -> Subject:
-        target, run = (
-            self._code.target,
-            functools.partial(self._code.target.run, self._code.choices[config], self._code.grid),
-        )
-        return (lambda args, kwargs: run(args, kwargs) and None) if target.is_kernel else run
 
     def _reference(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         target, reference = self._code.target, self._code.checking.reference
@@ -193,7 +200,7 @@ class FunctionRunner(Runner):
     def _learn(self, basis: Config | BoundReference, coarsest: float) -> Standard:
         if isinstance(basis, BoundReference):
             return self._standard(basis, coarsest, REFERENCE)
-        return self._standard(self._subject(basis), coarsest, "the other configurations")
+        return self._standard(self._code.subject(basis), coarsest, "the other configurations")
 
     def _standard(self, subject: Subject, coarsest: float, source: str) -> Standard:
         checking = self._code.checking

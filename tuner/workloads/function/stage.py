@@ -50,6 +50,16 @@ class Stage:
         (stage := Stage(self.pristine, self.pickled)).introduce(self._names, self._ignored)
         return stage
 
+    @property
+    def floats(self) -> dict[str, float]:
+        """The arguments that are floats, and not ignored."""
+        return {name: each for name, each in self._named().items() if type(each) is float and name not in self._ignored}
+
+    def replacing(self, values: Mapping[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """The arguments, with these in the place of some."""
+        args = (*map(values.get, self._names, self.args), *self.args[len(self._names) :])
+        return args, {name: values.get(name, each) for name, each in self.kwargs.items()}
+
     def restore(self, start: Mapping[str, Array] | None = None, blocks: Collection[int] | None = None) -> None:
         """Put these blocks back, or all. `start` has other content for some arrays."""
         self.memory.take(self.pristine, blocks)
@@ -116,5 +126,7 @@ class Stage:
                 pristine.blocks[place][:] = content
 
     def _containers(self) -> dict[str, Any]:
-        named = {**dict(zip(self._names, self.args, strict=False)), **self.kwargs}
-        return {name: value for name, value in named.items() if isinstance(value, _CHANGEABLE)}
+        return {name: value for name, value in self._named().items() if isinstance(value, _CHANGEABLE)}
+
+    def _named(self) -> dict[str, Any]:
+        return {**dict(zip(self._names, self.args, strict=False)), **self.kwargs}

@@ -3,7 +3,6 @@
 import contextlib
 import copy
 import dataclasses
-import functools
 from collections.abc import Collection
 
 import numpy as np
@@ -17,7 +16,7 @@ from tuner.workloads.function.other_data import decoy, find_noise, sample
 from tuner.workloads.function.stage import Outcome, Stage, Subject, is_under
 
 REFERENCE = "the reference"
-_MOST_PROBES, _MOST_DECOYS = 24, 6
+_MOST_PROBES = 24
 
 
 class Standard:
@@ -32,8 +31,6 @@ class Standard:
         """The elements that are written and never read, of each array that has no others that matter."""
         self._stirred: set[str] = set()
         """The arrays that changed when any had other data."""
-        self._inputs: list[str] = []
-        """Those in which the subject takes other data, largest first."""
         self._nudged = False
         outcome = stage.observe(subject)
         self.outputs = stage.changed()
@@ -48,14 +45,6 @@ class Standard:
     def gaps(self) -> int:
         unwritten = sum(int((~each).sum()) for each in self._written.values())
         return unwritten + sum(int((wide(each.right) != wide(each.right)).sum()) for each in self._expected.values())
-
-    @functools.cached_property
-    def decoys(self) -> dict[str, Array]:
-        """For the largest floating-point inputs, other data than those of a checked run."""
-        names = [name for name in self._inputs if name not in self.outputs and arrays.is_real(self._initial[name])]
-        return {
-            name: decoy(self.start.get(name, self._initial[name])) for name in [*dict.fromkeys(names)][:_MOST_DECOYS]
-        }
 
     def judge(self, outcome: Outcome, exact_types: bool) -> str:
         """What is wrong with the last run; empty if nothing. Like faults share the first line."""
@@ -155,7 +144,6 @@ class Standard:
         self._stirred.update(self._stage.changed())
         others_agree, written = self.agrees(outcome, but=name), arrays.differs(array, other)
         if name not in self.outputs and not written.any():
-            self._inputs.append(name)
             return not others_agree
         if name not in self.outputs:
             self.outputs.append(name)
@@ -168,10 +156,10 @@ class Standard:
         self._written[name], self._expected[name] = written, results
         return False
 
-    def agrees(self, outcome: Outcome, but: str = "") -> bool:
+    def agrees(self, outcome: Outcome, but: str = "", exact_types: bool = True) -> bool:
         found = self._found(outcome)
         others = (each for name, each in self._expected.items() if name != but)
-        return not self._misfit(found, exact_types=True) and all(each.passes(found[each.name]) for each in others)
+        return not self._misfit(found, exact_types) and all(each.passes(found[each.name]) for each in others)
 
     def _vary(self, names: list[str]) -> None:
         """A bias of zeros, say, would hide a config that drops it. The function may not take other data, though."""

@@ -84,7 +84,7 @@ class FunctionMeasurer:
         if self._interceptor and harness:  # The caller's own, for kernels that need one, cannot be read.
             with contextlib.suppress(AttributeError):
                 sys.modules["triton"].set_allocator(_allocate)
-        self._runner = FunctionRunner(code, stage, harness)
+        self._runner = FunctionRunner(code, manifest.code, stage, harness)
         self._runner.coarsest = _TF32 if harness and setup.settings and setup.settings.allows_tf32 else 0
         self._benchmark = Benchmark(self._runner)
         self._resources: dict[Config, dict[str, int]] = {}
