@@ -1,4 +1,9 @@
-"""tune beside Kernel Tuner, on the same kernel and space. Needs an NVIDIA GPU and the [bench] extra."""
+"""tune beside Kernel Tuner, on the same kernel and space. Needs an NVIDIA GPU and the [bench] extra.
+
+    python benchmarks/versus_kernel_tuner.py [STRATEGY ...]
+
+Without strategies it tries three of Kernel Tuner's, and then the best one again with verification.
+"""
 
 import json
 import math
@@ -63,10 +68,10 @@ def sweep():
     report(f"  Kernel Tuner, {count} unverified", f"{theirs:.2f} s: {theirs / ours.seconds:.1f}x", "5x")
 
 
-def search():
+def search(strategies):
     truth, ours, whole = copy_over_seeds()
     task, results = task_for(None, truth), []
-    for strategy in STRATEGIES:
+    for strategy in strategies or STRATEGIES:
         times = [kernel_tuner(task, strategy, seed, seconds=PATIENCE)[1] for seed in range(SEEDS)]
         results.append((statistics.median(times), min(times), times.index(min(times)), strategy))
         shown = (f"{seconds:.1f}" if seconds < math.inf else f">{PATIENCE}" for seconds in times)
@@ -74,6 +79,8 @@ def search():
     median, _, luckiest, best = min(results)
     theirs = min(median, PATIENCE)
     report("  its best median over ours", f"{theirs / ours:.1f}x; {theirs / whole:.1f}x over our whole run", "2x")
+    if strategies:
+        return
     seconds, reached, count = kernel_tuner(task, best, luckiest, verify=True, seconds=VERIFIED_PATIENCE)
     outcome = f"{reached:.1f} s" if reached < math.inf else f"not reached after {count} evaluations in {seconds:.0f} s"
     report(f"Kernel Tuner's {best}, verified, to within 1%", outcome)
@@ -81,4 +88,4 @@ def search():
 
 if __name__ == "__main__":
     sweep()
-    search()
+    search(sys.argv[1:])

@@ -12,6 +12,8 @@ KERNELS = _DATA / "kernels"
 INCLUDE = KERNELS / "include"
 SECTIONS = _DATA / "search_spaces"
 
+STUDIES = Path("studies")
+"""Where a study goes by default."""
 MB = 2**20
 
 

@@ -139,7 +139,9 @@ def test_progress_shows_on_a_terminal_and_not_in_a_pipe(command, tune):
     assert tune("replay", s.recorded(), "--study", "a.db").stderr == ""
     screen, terminal = pty.openpty()
     subprocess.run([*command, "replay", "space.csv"], stderr=terminal, env={**os.environ, "TERM": "xterm"}, check=True)
-    assert b"tried" in os.read(screen, 2**16)
+    shown = os.read(screen, 2**16)
+    assert b"tried" in shown
+    assert b"tune show studies/space-replay-auto0.db --failed" in shown
 
 
 def test_help_imports_nothing_heavy():

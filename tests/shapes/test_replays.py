@@ -46,6 +46,19 @@ def test_a_study_measures_more_on_request_and_stays_finished():
     assert trials(tuner.replay("sized.csv", sizes="M", sampler="grid", trials=2)) == trials(more)
 
 
+def test_a_search_can_export_few_configurations_at_once(tune):
+    replay = "replay", str(recording()), "--keep", "1"
+    assert "needs that too" in tune(*replay, "--sizes", "M", status=2).stderr
+    assert "several shapes" in tune(*replay, "--export", "t.json", status=2).stderr
+    assert "Kept 1 configuration" in tune(*replay, "--sizes", "M", "--export", "t.json").stderr
+    assert len({str(tuner.load_table("t.json").select(M=size)) for size in (1, 2, 4)}) == 1
+
+
+def test_a_reports_export_command_runs_where_the_study_was_made():
+    study = tuner.replay(recording(), sizes="M")
+    assert f"tune export studies/{study.path.name} table.json" in tuner.write_report(study).read_text()
+
+
 def test_rounds_of_measurements_read_the_recording_once():
     path = tuner.replay(recording(), sizes="M", sampler="grid", trials=2).path
     identity = (study := tuner.open_study(path)).records[1].header.identity

@@ -63,6 +63,10 @@ StudyFile = Annotated[Path, typer.Argument(metavar="STUDY.db", help="A stored st
 Name = Annotated[str | None, Option(help="Which of the file's studies. [default: the latest]")]
 Arch = Annotated[str | None, Option(help="Like gfx942, sm_90 or cpu. [default: the GPU found, or else cpu]")]
 Export = Annotated[Path | None, Option(metavar="config.json", help="Write the winner here.")]
+Keep = Annotated[
+    int | None,
+    Option(metavar="K", min=1, help="Give all the shapes the K configurations best together."),
+]
 Top = Annotated[int | None, Option(min=0, help="How many rows to print; 0 for all. [default: 10, or 1 a shape]")]
 Form = Annotated[
     Literal["table", "csv", "json"], Option("--format", case_sensitive=False, help="How to print the rows.")

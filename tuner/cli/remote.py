@@ -74,7 +74,7 @@ class Server:
 
 
 def tune_remotely(
-    url: str, section: str, options: dict[str, Any], export: Path | None, top: int | None, form: str
+    url: str, section: str, options: dict[str, Any], export: Path | None, keep: int | None, top: int | None, form: str
 ) -> None:
     """The table and the export come from a copy of the study, and so are those of a local run."""
     sources = [each.strip().removeprefix("#") for each in options.pop("from_") or () if each != "none"]
@@ -108,7 +108,7 @@ def tune_remotely(
             raise api.Interrupted(study)
         return study
 
-    search(run, export, top, form)
+    search(run, export, keep, top, form)
 
 
 def _rows(server: Server, section: str, file: str) -> list[dict[str, Any]]:

@@ -68,10 +68,7 @@ def export(
     ] = None,
     name: a.Name = None,
     trial: Annotated[int | None, typer.Option(help="Export this trial and not the winner.")] = None,
-    keep: Annotated[
-        int | None,
-        typer.Option(metavar="K", min=1, help="Serve all the shapes with the K configurations best together."),
-    ] = None,
+    keep: a.Keep = None,
 ) -> None:
     """Write a study's winner to a file, or a table of each shape's."""
     with closing(Terminal()) as monitor:

@@ -23,14 +23,16 @@ def tell(*lines: str) -> None:
 class Terminal(Monitor):
     """Shows progress on a terminal, and only messages anywhere else."""
 
-    def __init__(self, export: Path | None = None) -> None:
-        """`export` is where the winner will go."""
+    def __init__(self, export: Path | None = None, keep: int | None = None) -> None:
+        """`export` is where the winner will go, and `keep` limits a table there."""
         super().__init__()
-        self._export = export
+        self._export, self._keep = export, keep
         self._live: Live | None = None
         self.has_progressed = False
 
     def begin(self, header: "Header", values: Mapping[str, Sequence["Value"]]) -> None:
+        if self._keep:
+            raise api.InputError(f"--keep is for a study of several shapes, and {header.name} has one")
         if self._export:
             api.check_export(self._export, header=header, values=values)
 

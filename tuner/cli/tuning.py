@@ -1,6 +1,7 @@
 """The commands that search."""
 
 import shlex
+import sys
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -26,6 +27,7 @@ def tune(
     *,
     server: Annotated[str | None, typer.Option(metavar="URL", help="Have a `tune serve` run the study.")] = None,
     export: a.Export = None,
+    keep: a.Keep = None,
     top: a.Top = None,
     form: a.Form = "table",
     **options: Any,
@@ -39,9 +41,9 @@ def tune(
     if server:
         from tuner.cli.remote import tune_remotely
 
-        tune_remotely(server, section, options, export, top, form)
+        tune_remotely(server, section, options, export, keep, top, form)
     else:
-        search(partial(api.tune, section, **options), export, top, form)
+        search(partial(api.tune, section, **options), export, keep, top, form)
 
 
 @a.command("replay", "gpus cluster set shapes sampler trials time seed from_ study")
@@ -55,20 +57,25 @@ def replay(
         str | None, typer.Option(metavar="10ms", help="Use real workers that take this long a trial.")
     ] = None,
     export: a.Export = None,
+    keep: a.Keep = None,
     top: a.Top = None,
     form: a.Form = "table",
     **options: Any,
 ) -> None:
     """Search a recorded space, with no GPU."""
-    search(partial(api.replay, file, sizes=sizes, delay=delay, **options), export, top, form)
+    search(partial(api.replay, file, sizes=sizes, delay=delay, **options), export, keep, top, form)
 
 
-def search(run: Callable[..., "api.Study | api.ShapesStudy"], export: Path | None, top: int | None, form: str) -> None:
+def search(
+    run: Callable[..., "api.Study | api.ShapesStudy"], export: Path | None, keep: int | None, top: int | None, form: str
+) -> None:
     rows = {} if top is None else {"top": top}
     if export:
         api.check_export(export)
+    elif keep:
+        raise api.InputError("--keep limits the table that --export writes, so it needs that too")
     try:
-        with closing(Terminal(export)) as monitor:
+        with closing(Terminal(export, keep)) as monitor:
             study = run(monitor=monitor, command=a.command_line())
     except KeyboardInterrupt as interruption:
         if isinstance(interruption, api.Interrupted) and interruption.study.has_trials:
@@ -80,6 +87,9 @@ def search(run: Callable[..., "api.Study | api.ShapesStudy"], export: Path | Non
     print(study.render(form, **rows), end="")
     if study.finished and not monitor.has_progressed:
         tell(f"tune: this study had finished already, and was measured on {study.measured}")
+    records = study.records if isinstance(study, api.ShapesStudy) else [study.record]
+    if sys.stderr.isatty() and any(trial.measurement.status.failed for each in records for trial in each.trials):
+        tell(f"tune: for the causes of the failures, run: {shlex.join(['tune', 'show', str(study.path), '--failed'])}")
     try:
         study.winner()
     except api.TuneError:
@@ -88,4 +98,4 @@ def search(run: Callable[..., "api.Study | api.ShapesStudy"], export: Path | Non
             tell(f"tune: {export} was not written; for a table of the other shapes, run: {command}")
         raise
     if export:
-        tell(*study.export(export))
+        tell(*(study.export(export, keep) if isinstance(study, api.ShapesStudy) else study.export(export)))

@@ -14,6 +14,7 @@ from tuner.errors import InputError, check_type
 from tuner.executors.dask import Commission
 from tuner.executors.local.devices import LocalMachine
 from tuner.executors.replay import ReplayExecutor
+from tuner.files import STUDIES
 from tuner.monitor import Monitor, monitor_or_default
 from tuner.options import MachineOptions, SearchOptions, ShapeOptions, seconds
 from tuner.records import DeviceInfo
@@ -59,8 +60,6 @@ def replay_file(file: RecordedFile, sizes: Sequence[str], chosen: ReplayOptions,
     workers = MachineOptions(gpus=(count := chosen.gpus or 1))
     has_workers = file.delay and not chosen.cluster
     with LocalMachine(workers, replay=True) if has_workers else contextlib.nullcontext() as machine:
-        from tuner.study.lifecycle import STUDIES
-
         has_shapes = bool(sizes) or chosen.shapes is not None
         posed: Posed = file.shapes(sizes, chosen) if has_shapes else file.whole()
         # Replays are for comparing searches, so by default each sampler and seed has a study of its own.

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import jinja2
 
 from tuner.errors import InputError
+from tuner.files import STUDIES
 from tuner.records import Record
 from tuner.report.comparison import StudyComparison
 from tuner.report.shapes_comparison import ShapesComparison, by_sizes
@@ -74,6 +75,8 @@ def _prepared(studies: Sequence[Shown]) -> tuple[list[View | ShapesView], StudyC
     """A report is passed on, so it has only as much of a path as tells its files apart."""
     paths = [Path(each.path).absolute() for each in studies]
     common, distinct = os.path.commonpath([path.parent for path in paths]), paths[0].name != paths[-1].name
+    if Path(common) == STUDIES.absolute():  # Its commands then run in the folder where the study's own did.
+        common, distinct = str(Path.cwd()), False
     files = [path.name if distinct else str(path.relative_to(common)) for path in paths]
     shown = [*map(_view, studies, files)]
     if shown[0].metric is not shown[-1].metric:

@@ -11,7 +11,7 @@ from tuner.workloads.kernel.settings import split_values
 
 _OF_THE_SEARCH = (
     *("--trials", "--time", "--sampler", "--seed", "--from"),
-    *("--study", "--export", "--top", "--format", "--set", "--shapes"),
+    *("--study", "--export", "--keep", "--top", "--format", "--set", "--shapes"),
 )
 _OWN_FILE = "studies/one.db"
 """In the study's own file, so narrow a run would leave every other trial out of its ranking."""

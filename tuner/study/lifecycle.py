@@ -17,6 +17,7 @@ from typing import Any
 
 from tuner.errors import Cancelled, TuneError, WeakCheck, at_shape
 from tuner.executors.base import Executor, Request, measure_all
+from tuner.files import STUDIES
 from tuner.measure.plan import PYTHON_CHECKS
 from tuner.monitor import Monitor, Snapshot
 from tuner.options import StudyOptions
@@ -29,7 +30,6 @@ from tuner.study.result import Interrupted, Study
 from tuner.study.shapes_result import ShapesStudy
 from tuner.study.trial_log import TrialLog
 
-STUDIES = Path("studies")
 Tick = Callable[[str], bool]
 """Is told the stage many times a second, and returns whether to stop."""
 
