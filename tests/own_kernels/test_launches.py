@@ -30,6 +30,7 @@ def test_a_kernel_that_stops_working_is_not_ranked(arch, works):
 def test_a_write_beside_an_input_fails(arch, stray):
     study = tuner.tune(kernel(f"y[i] = x[i]; if (WAY && !i) {stray}"), arch=arch)
     assert [(each.cause, each.trials[0].config) for each in study.failures()] == [("it wrote beside an input", (1,))]
+    assert "the write was just outside x" in study.render_failures()
 
 
 @pytest.mark.parametrize("source", ["i / 2", "127 - i / 2", "i < 32 ? i : i - 32", "i < 96 ? i + 32 : i"])

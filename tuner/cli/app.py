@@ -77,7 +77,10 @@ _SHARED = {
     "gpus": Annotated[int | None, Option(help="How many GPUs to use. [default: 1]")],
     "devices": Annotated[str | None, Option(metavar="0,2", help="Which GPUs to use, as `tune devices` numbers them.")],
     "space": Annotated[str | None, Option(metavar="NAME|FILE", help="Another space, like membench.")],
-    "set": Annotated[list[str] | None, Option(metavar="BS=256,512", help="A parameter's values, or a size's.")],
+    "set": Annotated[
+        list[str] | None,
+        Option(metavar="BS=256,512", help="A parameter's values, or a size's. It may be a formula, like ny=nx."),
+    ],
     "shapes": Annotated[
         str | None, Option(metavar="FILE.csv", help="Tune several shapes: a row of sizes each, and an optional weight.")
     ],

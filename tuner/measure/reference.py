@@ -50,7 +50,10 @@ def expected_outputs(plan: Plan, buffers: Buffers, helper: Loaded | None) -> dic
         if array.size != buffer.count or not is_number(array.dtype):
             raise InputError(f"{name} has {buffer.count} numbers, but {plan.check} gave {array.size} of {array.dtype}")
         if np.isnan(array).any():
-            raise InputError(f"{plan.check} gave NaN in {name}, and NaN never passes")
+            raise InputError(
+                f"{plan.check} gave NaN in {name}, and NaN never passes. A kernel that reads past the end of an input "
+                "gets NaN, so check its bounds against the grid and the lengths, and that the data suit its arithmetic"
+            )
         expected[name] = converted(array, buffer.dtype)
     return expected
 
@@ -64,8 +67,9 @@ def _refuse_unwritten(plan: Plan, name: str, array: NDArray[Any]) -> None:
         poisoned = np.array(array.tobytes() == np.full(array.size, POISON, np.uint32).tobytes()[: array.nbytes])
     if poisoned.any():
         raise InputError(
-            f"{plan.check} left NaN or unwritten elements in {name}. Check the grid, and that no input is too short; "
-            f'if it should write only part of {name}, give that role = "inout"'
+            f"{plan.check} left NaN or unwritten elements in {name}. Check that the kernel handles these sizes, "
+            "that the grid covers them, and that no input is too short, since a read past its end gives NaN. "
+            f'Only if the kernel is meant to skip part of {name} is role = "inout" right; otherwise it hides the fault'
         )
 
 

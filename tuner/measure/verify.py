@@ -76,7 +76,11 @@ class Verifier:
         if verdicts[_OUTPUT_GUARDS]:
             return f"it wrote outside its output{' or scratch' * bool(self._buffers.having('scratch', 'workspace'))}"
         if verdicts[_INPUT_GUARDS]:
-            return "it wrote beside an input"
+            return (
+                "it wrote beside an input\n"
+                f"the write was just outside {' or '.join(self._buffers.having('in'))}; check the kernel's bounds "
+                "against the grid and the lengths, and that each output has a role"
+            )
         if audit and verdicts[_CHECKSUM] != self._checksum:
             return 'it changed an input; a buffer that it should write needs role = "out" or "inout"'
         if verdicts[_CHECK_KERNEL]:
