@@ -22,6 +22,11 @@ HELPERS = """
 #define PUT(p, i, v) p[i] = v
 template <class T> __device__ void store(T* target, T value) { *target = value; }
 __device__ float peek(float* from) { return from[0]; }
+#define AT(p, i) (p[(i) * 2])
+#define FIRST(p) AT(p, 0)
+#define WIDE(v) (reinterpret_cast<float4*>(&(v))[0])
+#define X(i) x[i]
+__device__ float& cell_of(float* p, int i) { return p[i]; }
 __device__ void bump(float& cell) { cell += 1; }
 """
 ARCHS = ["cpu", "sm_90", pytest.param("gfx942", marks=pytest.mark.rocm)]
@@ -61,6 +66,14 @@ def arguments(section):
         ("bump(x[i])", "inout"),
         ("float& cell = x[i]; cell *= 2", "inout"),
         ("mystery(x)", "inout"),
+        ("AT(y, i) += AT(x, i)", "in"),
+        ("AT(y, int(x[i])) = X(i)", "in"),
+        ("AT(x, i) = 1; FIRST(x) = 2", "out"),
+        ("WIDE(x[i]) = WIDE(y[i])", "out"),
+        ("X(i) = 1", "out"),
+        ("AT(x, i) += AT(y, i)", "inout"),
+        ("atomicAdd(&AT(x, i), 1.f)", "inout"),
+        ("cell_of(x, i) = 1", "inout"),
     ],
 )
 def test_a_pointers_role_follows_its_uses(statement, role):

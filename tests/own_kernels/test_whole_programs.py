@@ -125,7 +125,7 @@ def test_sizes_and_buffers_are_followed_through_callers():
         }""")
     assert [found[name]["length"] for name in ("out", "in", "table")] == [["rows", "cols"], ["rows"], ["words", "cols"]]
     assert (found["in"]["range"], section["sizes"]) == ([0, "words"], {"rows": 100, "cols": 24, "words": 50})
-    assert "Note" not in Path("k.toml").read_text()
+    assert re.findall(r"Note: ([^.]*)", Path("k.toml").read_text()) == ["the program does not use BLOCK"]
     assert_tunes(words=60)
     assert tuner.compile("k.toml", "sm_90", compiler="nvrtc")[0].error == ""
 

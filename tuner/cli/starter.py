@@ -27,10 +27,11 @@ def init(
     path = api.init(source, output, entry=entry, arch=arch, flags=flags or ())
     text = path.read_text(encoding="utf-8")
     print(text, end="")
-    task = 'Replace each "FILL IN" and check its guesses' if '"FILL IN"' in text else "Check its guesses"
     lines = enumerate((line.partition("# Note: ") for line in text.splitlines()), 1)
-    tell(*(f"{path}:{at}: {note}" if code else f"Note: {note}" for at, (code, _, note) in lines if note))
-    tell(f"Wrote {path}. {task}, then run: tune {shlex.quote(str(path))}")
+    notes = [f"{path}:{at}: {note}" if code else f"Note: {note}" for at, (code, _, note) in lines if note]
+    tasks = ['replace each "FILL IN"'] * ('"FILL IN"' in text) + ["see to the notes above"] * bool(notes)
+    advice = f"First {' and '.join(tasks)}, then run" if tasks else "Run"
+    tell(*notes, f"Wrote {path}. {advice}: tune {shlex.quote(str(path))}")
 
 
 @a.command("space", "mb space set")

@@ -50,6 +50,11 @@ def variable_names(source: Source) -> list[str]:
     return [each.name for each in _variables(source)]
 
 
+def unset_variables(source: Source) -> dict[str, Declaration]:
+    """Those that are declared with no value."""
+    return {each.name: each.declaration for each in _variables(source) if not each.initializer}
+
+
 def probes(program: Program) -> list[Program]:
     """Three changed programs for each variable that starts as zeros.
 

@@ -38,13 +38,15 @@ class BufferDrafts:
             table["role"] = "inout" if role == "out" and data.skips_edges(self._call.body) else role
         table |= self._content(name, kind, allocation) if role != "out" else {}
         launch, is_partial = self._call.geometry, data.is_written_per_block(name, self._call.body)
+        notes = [table.pop("note")] if "note" in table else []
         if tuned := host.knobs_in(*shape, *[*launch.grid, *launch.block * launch.strides] * is_partial):
-            table["note"] = (
+            notes.append(
                 f"{name} changes with {tuned[0]}, so a baseline cannot check it. If it holds partial results, give "
                 'it role = "scratch" and add the launch that combines them'
             )
-        elif not shape and self._call.arguments:
-            table["note"] = f"the length of {name} is a guess, since its allocation was not found"
+        if not (shape and allocation) and self._call.arguments:
+            notes.append(f"the length of {name} is a guess, since its allocation was not found")
+        table |= {"note": "; ".join(notes)} if notes else {}
         return table | (unknown_type(facts) if kind == BLANK else {})
 
     def _record(self, facts: TypeFacts) -> tuple[str, int] | None:

@@ -49,6 +49,8 @@ class DraftCall:
             with contextlib.suppress(Unreadable):
                 self._read_launch(site)
         self.arguments = site.arguments if site else []
+        self.launched = site.place(outline) if site and site.shape else ""
+        """Where the program launches the kernel, if it does."""
         if not self.geometry.grid:
             self.geometry.guess()
 

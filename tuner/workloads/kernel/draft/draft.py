@@ -7,8 +7,8 @@ import re
 from collections.abc import Mapping
 
 from tuner.measure.dtypes import vector_type
-from tuner.workloads.kernel.cpp.declarations import Parameter, Signature
-from tuner.workloads.kernel.cpp.variables import variable_names
+from tuner.workloads.kernel.cpp.declarations import Declaration, Parameter, Signature
+from tuner.workloads.kernel.cpp.variables import unset_variables
 from tuner.workloads.kernel.draft.arithmetic import Unreadable
 from tuner.workloads.kernel.draft.buffers import BufferDrafts
 from tuner.workloads.kernel.draft.call import DraftCall
@@ -41,13 +41,13 @@ class Draft:
         given = {each.name: call.nowhere.of(tokenize(each.default)) for each in declared}
         given |= zip(given.copy(), call.arguments, strict=False)
         self._guess_scalars({name: each for name, each in facts.items() if not each.pointer}, given)
-        self._buffers = BufferDrafts(call, self.sizes, self._roles, questions, self._code)
+        self._buffers = BufferDrafts(call, self.sizes, self._roles, questions, self.code)
         self.arguments = [self._argument(name, each, given[name]) for name, each in facts.items()]
-        variables = (name for name in dict.fromkeys(variable_names(outline.source)) if name in call.reached)
-        self.symbols = [*filter(None, map(self._symbol, variables))]
+        variables = unset_variables(outline.source).items()
+        self.symbols = [*filter(None, (self._symbol(name, each) for name, each in variables if name in call.reached))]
 
     @functools.cached_property
-    def _code(self) -> str:
+    def code(self) -> str:
         """All that the kernel runs."""
         outline, names = self._outline, self.call.reached
         found = (each for name in names for each in outline.declarations.get(name, ()))
@@ -64,6 +64,7 @@ class Draft:
         values = self.sizes.values.items()
         kept = {name: value for name, value in values if "float" not in kinds[name] or plain_value(value) not in (0, 1)}
         guesses = guess_scalars({name: kind for name, kind in kinds.items() if name not in kept}, self.call.body)
+        self._read = kept.keys() - self.sizes.guessed
         self._values = {name: str(value) for name, value in (guesses | choices).items()} | kept
 
     def _read_off(self, parameter: Parameter) -> TypeFacts:
@@ -76,7 +77,7 @@ class Draft:
     def _argument(self, name: str, facts: TypeFacts | None, given: Term, owner: str = "") -> Table:
         kind = element_type(facts) if facts else BLANK
         table: Table = {"name": name, "type": kind}
-        is_unused = bool(owner) and owner != name and name not in tokens_of(self._code).places
+        is_unused = bool(owner) and owner != name and name not in tokens_of(self.code).places
         if facts and facts.pointer:
             is_null = given.words in _NULLS or is_unused
             return {"name": name, "value": NULL} if is_null else self._buffers.table(name, facts, given, bool(owner))
@@ -87,40 +88,47 @@ class Draft:
         if facts and kind == BLANK and facts.size == 1:  # A functor with no state.
             return {"name": name, "type": "uint8", "value": 0}
         lanes = vector[1] if (vector := vector_type(kind)) else 0
-        value = "0" if is_unused else self._member_value(name, kind, given) if owner else self._values[name]
+        if owner:
+            read = "0" if is_unused else self._member_value(given)
+            value, is_guess = read or self._guess_member(name, kind), not read
+        else:
+            value, is_guess = self._values[name], name not in self._read
         listed = [value] * (lanes or 1) * ((facts and facts.length) or 1)
-        is_guess = not owner and name not in self.sizes.values
         with contextlib.suppress(Unreadable):
             parts = given.parts or [given.member(axis) for axis in AXES[:lanes] if given.name]
             if lanes and len(parts) == lanes:
                 listed, is_guess = [*map(self.call.host.formula, parts)], False
         table["value"] = [*map(plain_value, listed)] if lanes or len(listed) > 1 else plain_value(value)
-        if is_guess and self.call.arguments:
-            table["note"] = f"the value of {name} is a guess, since the program's own could not be worked out"
+        if is_guess and (self.call.arguments or owner == name):
+            is_factor = not owner and name in self.sizes.values and "float" in kind
+            reason = "would hide a term from the check" if is_factor else "could not be worked out"
+            table["note"] = f"the value of {name} is a guess, since the program's own {reason}"
         return table | (unknown_type(facts) if facts and kind == BLANK else {})
 
-    def _member_value(self, name: str, kind: str, given: Term) -> str:
+    def _member_value(self, given: Term) -> str:
         host = self.call.host
         with contextlib.suppress(Unreadable):
             is_set = any(each.values for each in host.code.aliases(given)[-1:])
             if is_set or host.probe().formula(given) in host.sizes:
                 return host.formula(given)
+        return ""
+
+    def _guess_member(self, name: str, kind: str) -> str:
         if kind == "uint8" or STRIDE.fullmatch(name):
             return "1"
         if "int" in kind and is_count(name):
-            return self.sizes.sides[0] if len(self.sizes.sides) == 1 else host.size(name)
+            return self.sizes.sides[0] if len(self.sizes.sides) == 1 else self.call.host.size(name)
         return str(guess_scalars({name: kind}, self.call.body)[name])
 
-    def _symbol(self, plain: str) -> Table | None:
+    def _symbol(self, plain: str, declared: Declaration) -> Table | None:
         """For a variable that the kernel reads, and that only host code could fill."""
-        declared = self._outline.declarations.get(plain)
-        if not declared or "=" in (code := declared[0].code):
+        stars = int(bool(re.search(rf"\b{plain}\s*\[", declared.code)))
+        if "__constant__" not in declared.code and self._roles.role(plain, self.call.body, stars=stars) != "in":
             return None
-        if "__constant__" not in code and self._roles.role(plain, self.call.body, stars=int("[" in code)) != "in":
-            return None
-        if not (facts := self._questions.type_of(name := declared[0].scope + plain)) or facts.pointer:
+        if not (facts := self._questions.type_of(name := declared.scope + plain)) or facts.pointer:
             return None
         if not facts.length:
             return self._argument(name, facts, self.call.nowhere, name)
-        table = {"name": name, "type": element_type(facts), "length": facts.length}
+        note = f"the data of {name} are a guess: they are random, where the program fills in its own"
+        table = {"name": name, "type": element_type(facts), "length": facts.length, "note": note}
         return table | (unknown_type(facts) if table["type"] == BLANK else {})

@@ -40,6 +40,8 @@ class Geometry:
         """Where the launch is a guess, the axes along which a block has an index to itself, and that index's name."""
         self.numbers: dict[int, dict[str, str]] = {}
         """For each axis, the numbers that stand for the block's side."""
+        self.is_block_guessed = self.is_grid_widened = False
+        self._passed: Mapping[HostVariable, str] = {}
         self._sides: list[Term] = []
         self._made: list[str] = []
         self._named: dict[int, str] = {}
@@ -53,7 +55,9 @@ class Geometry:
         sides = self._host.code.sides(block)
         while len(sides) > 1 and self._host.number(sides[-1]) == 1:
             sides.pop()
-        self._sides, self._problem = sides[:3], problem
+        if len(sides) < self._rank("thread") and self._is_opaque(block):
+            raise Unreadable
+        self._sides, self._problem, self._passed = sides[:3], problem, passed
         roots = [self._host.code.aliases(side)[-1:] for side in self._sides]
         self._can_vary |= any(knobs.is_block(passed.get(root[0], "")) for root in roots if root)
         for axis, (side, root) in enumerate(zip(self._sides, roots, strict=True)):
@@ -65,22 +69,24 @@ class Geometry:
         self.block = [self._named.get(axis) or self._formula(side, axis) for axis, side in enumerate(self._sides)]
         with contextlib.suppress(Unreadable):
             self.shared = self._formula(shared[0], 0) if shared else "0"
+        if self._rank("block") > 1 and self._is_opaque(grid):
+            return
         before = {*self._host.sizes}
         sides = [self._formula(side, axis, True) for axis, side in enumerate(self._host.code.sides(grid)[:3])]
         sides = sides[: max((axis + 1 for axis, side in enumerate(sides) if side != "1"), default=1)]
-        sides = [self._covering(axis, side, len(sides)) for axis, side in enumerate(sides)]
+        sides = self._widened(sides, before) or [
+            self._covering(axis, side, len(sides)) for axis, side in enumerate(sides)
+        ]
         is_open = not all(name in before or self._host.sizes[name] for name in self._host.sizes_in(sides))
         self.grid = [] if "0" in sides or (is_settled and is_open and len(sides) == 1) else sides
         for name in {*self._made} - {*self._host.knobs_in(*self.block)}:  # A size had the number that it stood for.
             del self._knobs.defaults[name], self._knobs.values[name]
 
     def guess(self) -> None:
-        def rank(variable: str) -> int:
-            return 1 + AXES.index(max(re.findall(rf"{variable}Idx\s*\.\s*([xyz])\b", self._body), default="x"))
-
-        threads = rank("thread")
+        threads = self._rank("thread")
+        self.is_block_guessed |= not self.block
         self.block = self.block or [self._parameter(axis, threads) for axis in range(threads)]
-        for axis, letter in enumerate(AXES[: rank("block")]):
+        for axis, letter in enumerate(AXES[: self._rank("block")]):
             own = re.search(rf"(\w+)\s*=\s*blockIdx\.{letter}\s*[;,]", self._body)
             is_scaled = own and re.search(rf"\b{own[1]}\s*\*\s*(?i:block|tile|b[mnk]\b|threads)", self._body)
             if axis >= len(self.block) or (own and not is_scaled):
@@ -104,6 +110,16 @@ class Geometry:
             is_exact = evaluated(rest, {**sizes, **self._knobs.defaults}) == 0
             if is_exact and self._host.knobs_in(part) and not self._host.knobs_in(whole):
                 yield f"{rest} == 0"
+
+    def _rank(self, variable: str) -> int:
+        """How many axes of `threadIdx` or `blockIdx` the kernel needs."""
+        return 1 + AXES.index(max(re.findall(rf"{variable}Idx\s*\.\s*([xyz])\b", self._body), default="x"))
+
+    def _is_opaque(self, shape: Term) -> bool:
+        """Whether it is a variable that shows neither a value nor a type of number, and so may have several sides."""
+        code = self._host.code
+        roots = code.aliases(shape)[-1:] if len(code.sides(shape)) == 1 else []
+        return any(not root.values and (not root.type or "dim3" in root.type) for root in roots)
 
     def _name_side(self, axis: int, side: Term, root: list[HostVariable], is_square: bool) -> None:
         host, probe, rank = self._host, self._host.probe(), len(self._sides)
@@ -131,7 +147,8 @@ class Geometry:
             return
         if not (self._can_vary or self._own(axis, rank, is_square) or str(default) in self._in_template):
             return
-        name = self._parameter(axis, rank, default, is_square)
+        self.is_block_guessed |= not default
+        name = self._parameter(axis, rank, default, is_square, self._host_macro(root))
         self.numbers[axis] = {str(default): name, str(default - 1): f"({name} - 1)"} if default else {}
         if not cap:
             self._named[axis] = name
@@ -140,6 +157,13 @@ class Geometry:
                 one, two = (evaluated(formula, {**probe.sizes, leaves[each]: count}) for count in (1, 2))
                 if two == 2 * one > 0 and all(int(value) % one == 0 for value in self._knobs.values[name]):
                     host.settled[each] = name if one == 1 else f"{name} // {one:.0f}"
+
+    def _host_macro(self, root: list[HostVariable]) -> str:
+        """The macro behind a block's side, if the kernel does not count on it and it is not a warp's size."""
+        outline = self._host.code.outline
+        macros = (each.name for each in root if each.scope is None and each.name in outline.macros)
+        free = (name for name in macros if name not in self._reached and not re.match("(?i)warp|wave", name))
+        return next((name for name in free if knobs.is_constant(outline, name)), "")
 
     def _formula(self, term: Term, axis: int, is_grid: bool = False) -> str:
         """Unless it follows the block by name, a number that equals the block's side is taken to stand for it."""
@@ -152,9 +176,29 @@ class Geometry:
         finally:
             host.numbers = {}
 
+    def _widened(self, grid: Sequence[str], problem: Collection[str]) -> list[str]:
+        """In place of a fixed grid that has a thread for each element, one that follows the size that bounds them."""
+        host, block = self._host, self.block[0]
+        if self.strides or len(grid) > 1 or self.block[1:] or not self._is_flat(0, block):
+            return []
+        numbers = {**host.sizes, **self._knobs.defaults}
+        tested = {*re.findall(r"\bif\s*\(\s*\w+\s*(?:<|>=)\s*(\w+)\s*\)", self._body)}
+        bounds = {host.known.get(variable, "") for variable, name in self._passed.items() if name in tested}
+        found = [f"ceil({size} / ({block}))" for size in bounds if size in problem and host.sizes[size]]
+        is_fixed = not any(name in problem or not host.sizes[name] for name in host.sizes_in(grid))
+        if is_fixed and len(found) == 1 and evaluated(found[0], numbers) == evaluated(grid[0], numbers):
+            self.is_grid_widened = True
+            return [tidied(found[0])]
+        return []
+
+    def _is_flat(self, axis: int, block: str) -> bool:
+        """Whether the kernel numbers its threads across the blocks."""
+        index, width = rf"blockIdx\.{AXES[axis]}", rf"(blockDim\.{AXES[axis]}|{re.escape(block)}\b)"
+        return bool(re.search(rf"{index}\s*\*\s*{width}|{width}\s*\*\s*{index}", self._body))
+
     def _covering(self, axis: int, side: str, rank: int) -> str:
         """A side of the grid with which every configuration does the same work."""
-        host, letter, block = self._host, AXES[axis], [*self.block, "1", "1"][axis]
+        host, block = self._host, [*self.block, "1", "1"][axis]
         if self._shrinks(side):
             return side
         if self.strides:
@@ -164,8 +208,7 @@ class Geometry:
             name, default = self._unused(["GRID", "TUNED_GRID"]), int(side) if side.isdigit() else _GRIDS[1]
             self._knobs.add(name, default, sorted({*_GRIDS, default}))
             return name
-        index, width = rf"blockIdx\.{letter}", rf"(blockDim\.{letter}|{re.escape(block)}\b)"
-        if host.knobs_in(block) and re.search(rf"{index}\s*\*\s*{width}|{width}\s*\*\s*{index}", self._body):
+        if host.knobs_in(block) and self._is_flat(axis, block):
             return tidied(f"{replaced(product(side, block), self._knobs.defaults)} // ({block})")
         return replaced(side, {name: self._knobs.defaults[name] for name in host.knobs_in(block)})
 
@@ -185,11 +228,14 @@ class Geometry:
         own = [name for name in names if re.fullmatch(pattern, name, re.IGNORECASE)]
         return [*own, stepped[1]] if stepped and stepped[1] in names else own
 
-    def _parameter(self, axis: int, rank: int, default: int | None = None, is_square: bool = False) -> str:
+    def _parameter(
+        self, axis: int, rank: int, default: int | None = None, is_square: bool = False, macro: str = ""
+    ) -> str:
+        """The `macro` is the one that the host launches with, if any."""
         values: list[Value] = [8, 16, 32] if is_square else _BLOCKS[rank - 1][axis]
         suffix = f"_{AXES[axis].upper()}" * (rank > 1 and not is_square)
         own = self._own(axis, rank, is_square)
-        name = own[0] if own else self._unused([stem + suffix for stem in ("BLOCK", "THREADS", "TUNED_BLOCK")])
+        name = own[0] if own else macro or self._unused([stem + suffix for stem in ("BLOCK", "THREADS", "TUNED_BLOCK")])
         self._made += [name] * (not own)
         if default or not isinstance(self._knobs.defaults.get(name), int):
             self._knobs.add(name, default or values[len(values) // 2], values)

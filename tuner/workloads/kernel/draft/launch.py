@@ -3,26 +3,35 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tuner.workloads.kernel.draft.host import HostCode, code_of
-from tuner.workloads.kernel.draft.terms import HostScope, Term
-from tuner.workloads.kernel.draft.tokens import Words, split
+from tuner.workloads.kernel.draft.host import HostCode, Routine, code_of
+from tuner.workloads.kernel.draft.outline import Macro, Outline
+from tuner.workloads.kernel.draft.terms import Term
+from tuner.workloads.kernel.draft.tokens import Words, line_of, split
 
 _LAUNCH_MACRO = "hipLaunchKernelGGL"
 
 
 @dataclass(frozen=True)
 class LaunchSite:
+    routine: Routine
     template: list[Term]
     shape: list[Term]
     """The grid, the block, and perhaps the shared memory. Empty where the kernel is only named."""
     arguments: list[Term]
+
+    def place(self, outline: Outline) -> str:
+        if isinstance(self.routine, Macro):
+            return f"in the macro {self.routine.name}"
+        file = outline.files[self.routine]
+        before = outline.source.files[file].count("\n", 0, self.routine.start)
+        return f"at {file}:{1 + before + line_of(self.routine.code, self.shape[0].at)}"
 
 
 def find_launch(code: HostCode, kernel: str) -> LaunchSite | None:
     instances = [each for each in code.outline.declarations.get(kernel, ()) if not each.defines_function]
     sites: list[LaunchSite] = []
     for routine in (*code.routines, *instances):
-        for site in _sites(code.scope(routine), kernel) if kernel in code_of(routine) else ():
+        for site in _sites(code, routine, kernel) if kernel in code_of(routine) else ():
             # A grid of one block is seldom the real launch.
             if site.shape and any(side.words != ["1"] for side in code.sides(site.shape[0])):
                 return site
@@ -30,7 +39,8 @@ def find_launch(code: HostCode, kernel: str) -> LaunchSite | None:
     return max((site for site in sites if site.shape or site.template), key=lambda site: bool(site.shape), default=None)
 
 
-def _sites(scope: HostScope, kernel: str, follows: bool = True) -> Iterator[LaunchSite]:
+def _sites(code: HostCode, routine: Routine, kernel: str, follows: bool = True) -> Iterator[LaunchSite]:
+    scope = code.scope(routine)
     tokens = scope.tokens
     for at in tokens.places.get(kernel, ()):
         end = tokens.across_template(at + 1) if tokens[at + 1] == "<" else at
@@ -48,8 +58,8 @@ def _sites(scope: HostScope, kernel: str, follows: bool = True) -> Iterator[Laun
         start = at - (tokens[at - 1] == "&")
         if tokens[start - 1] == "=" and tokens[end + 1] == ";" and follows:  # It is launched through a pointer.
             yield from (
-                LaunchSite([Term(words, scope, at) for words in template], site.shape, site.arguments)
-                for site in _sites(scope, tokens[start - 2], follows=False)
+                LaunchSite(routine, [Term(words, scope, at) for words in template], site.shape, site.arguments)
+                for site in _sites(code, routine, tokens[start - 2], follows=False)
             )
         lists = (template, shape if len(shape) > 1 else [], arguments)
-        yield LaunchSite(*([Term(words, scope, at) for words in each] for each in lists))
+        yield LaunchSite(routine, *([Term(words, scope, at) for words in each] for each in lists))

@@ -22,6 +22,7 @@ _UNEVALUATED = frozenset(["sizeof", "decltype", "alignof", "assert", "printf", "
 _LOADS = re.compile(r"(?i)^__ld|load|prefetch|fetch|read")
 _STORES = re.compile(r"(?i)^__st|store|memset|memcpy")
 _MAX_DEPTH = 40
+_CHANGES = {Use.WRITE: "=", Use.EITHER: "+="}
 
 
 class Roles:
@@ -45,13 +46,17 @@ class Roles:
             self._depth += 1
             for at in tokens.places.get(name, ()):
                 if tokens[at - 1] not in (".", "->", "::") and not _is_declared(tokens, at, stars):
-                    use |= self._follow(tokens, code, at, stars)
+                    use |= self._follow(tokens, code, at, at, stars)
+            for macro in (each for word in tokens.places for each in self._outline.macros.get(word, ())):
+                if name in tokens_of(macro.body).places and name not in (macro.parameters or ()):
+                    for at in tokens.places[macro.name]:
+                        end = at if macro.parameters is None else tokens.partner.get(at + 1, at)
+                        use |= self._use(name, _changed(macro.body, self._follow(tokens, code, at, end, 0)), stars)
             self._known[key], self._depth = use, self._depth - 1
         return self._known[key]
 
-    def _follow(self, tokens: Tokens, code: str, at: int, stars: int) -> Use:
+    def _follow(self, tokens: Tokens, code: str, left: int, right: int, stars: int) -> Use:
         """Widens the expression around a use until its fate is plain."""
-        left = right = at
         while True:
             before, after = tokens[left - 1], tokens[right + 1]
             if after == "[":
@@ -91,16 +96,20 @@ class Roles:
             return self._use(alias, code, stars) if stars or "&" in declared else Use.READ
         bracket, position = tokens.within[min(left, len(tokens.words) - 1)]
         if before in ("(", ",") and after in (")", ",") and tokens[bracket] == "(":
-            return self._passed(
-                tokens[tokens.across_template(bracket - 1) - (tokens[bracket - 1] == ">")], position, stars
-            )
+            start = tokens.across_template(bracket - 1) - (tokens[bracket - 1] == ">")
+            is_own = tokens[start] in self._outline.macros or tokens[start] in self._outline.declarations
+            end = tokens.partner.get(bracket, right)
+            result = self._follow(tokens, code, start, end, 0) if is_own and start < left else Use.READ
+            use = self._passed(tokens[start], position, stars, result)
+            return Use.EITHER if stars and Use.WRITE in result and Use.WRITE not in use else use
         tested = {before, after} & {"==", "!=", "!", "&&", "||", "?"}
         return Use.READ if not stars else Use.NONE if tested else Use.EITHER
 
-    def _passed(self, callee: str, position: int, stars: int) -> Use:
+    def _passed(self, callee: str, position: int, stars: int, result: Use) -> Use:
+        """`result` is the use of the call itself, which may stand for an element, as in `AT(x, i) += 1`."""
         if callee in _UNEVALUATED or (stars and callee in _KEYWORDS):
             return Use.NONE
-        if use := functools.reduce(operator.or_, self._in_definitions(callee, position, stars), Use.NONE):
+        if use := functools.reduce(operator.or_, self._in_definitions(callee, position, stars, result), Use.NONE):
             return use
         if not stars:
             return Use.WRITE if _STORES.search(callee) and not position else Use.READ
@@ -108,13 +117,13 @@ class Roles:
             return Use.READ if "cpy" in callee and position else Use.WRITE
         return Use.READ if _LOADS.search(callee) and "atomic" not in callee else Use.EITHER
 
-    def _in_definitions(self, callee: str, position: int, stars: int) -> Iterator[Use]:
+    def _in_definitions(self, callee: str, position: int, stars: int, result: Use) -> Iterator[Use]:
         for macro in self._outline.macros.get(callee, ()):
             if macro.parameters is None and is_name(macro.body) and macro.body != callee:
-                yield self._passed(macro.body, position, stars)
+                yield self._passed(macro.body, position, stars, result)
             elif macro.parameters and position < len(macro.parameters):
                 name = macro.parameters[position].replace("...", "__VA_ARGS__")
-                yield self._use(name, macro.body, stars)
+                yield self._use(name, _changed(macro.body, result), stars)
         for function in self._outline.declarations.get(callee, ()):
             head = tokens_of(function.head)
             opening = next((at + 1 for at in head.places.get(callee, ()) if head[at + 1] == "("), None)
@@ -125,6 +134,11 @@ class Roles:
                     yield Use.READ
                 else:
                     yield self._use(name, function.code.partition("{")[2], stars)
+
+
+def _changed(body: str, use: Use) -> str:
+    """A macro's body, with what is done to its result."""
+    return f"({body}) {_CHANGES[use]} 0;" if use in _CHANGES else body
 
 
 def _is_declared(tokens: Tokens, at: int, stars: int) -> bool:

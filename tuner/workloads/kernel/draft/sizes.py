@@ -43,7 +43,9 @@ class Sizes:
         self._rows = {axis: host.size(_plural(name, counted)) for axis, name in launch.rows.items()}
         self.sides = self._launched(counted) if launch.grid else self._guessed(counted)
         """A buffer's usual shape, the fastest axis first."""
-        for name in (name for name in integers if STRIDE.fullmatch(name) and name not in self.values):
+        self.guessed = [name for name in integers if STRIDE.fullmatch(name) and name not in self.values]
+        """The strides whose values come from that shape."""
+        for name in self.guessed:
             named = (self.sides.index(self._rows[axis]) for axis, row in launch.rows.items() if row in name)
             self.values[name] = " * ".join(self.sides[: next(named, 1)]) if len(self.sides) > 1 else "1"
 

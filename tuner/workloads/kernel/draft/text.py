@@ -1,18 +1,34 @@
 """Writes a draft as TOML."""
 
+import collections
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from tuner.measure.dtypes import TYPES
 from tuner.workloads.kernel.draft.arithmetic import product
+from tuner.workloads.kernel.draft.coverage import uncovered_sizes
 from tuner.workloads.kernel.draft.draft import Draft
 from tuner.workloads.kernel.draft.entries import Table
 from tuner.workloads.kernel.schema import BLANK
 
 _DYNAMIC_SHARED = {"HIP_DYNAMIC_SHARED", "extern"}
 _READ = "# The launch and the lengths follow the source, unless a note says otherwise. The data are random."
-_GUESSED = "# Note: no launch of this kernel could be read, so the grid, the sizes and the lengths are guesses."
+_GUESSED = (
+    "# Note: no launch of this kernel could be read, so the launch, the sizes, the lengths and the values are guesses."
+)
 _GRID = "the grid, in blocks, is a guess, since the program's own could not be worked out"
+_WIDENED = "the program's grid is fixed, so this one is a guess that follows the size, with a thread for each element"
+_BLOCK = "the block is a guess, since the program's own could not be worked out"
+_UNCOVERED = (
+    "the grid does not follow {0}, so a larger {0} could leave data untouched, and other values are refused. Delete "
+    "this line once the grid follows {0}, or if the kernel covers any {0} by itself"
+)
+_UNUSED = "the program does not use {0}. To apply an export, edit the launch {1} to have this file's grid and block"
+_UNCHECKED = (
+    "the kernel was not seen to write any buffer, so nothing is verified. Give each output "
+    'role = "out" or "inout", and uncomment this line'
+)
 _TYPE = "a type of the template is a guess, since the source does not show it"
 _OPEN = "{} is set only when the program runs; give it your own number"
 _NOTHING = (
@@ -32,17 +48,21 @@ def section_text(draft: Draft, build: Table, notes: Sequence[str]) -> str:
     sizes = draft.sizes.numbers([*grid, *launch.block, shared, *formulas], lengths)
     made_up = {name for name in sizes if call.arguments and not call.host.sizes[name]}
     constraints = [*dict.fromkeys(launch.constraints(sizes))]
+    fixed = {name: sizes[name] for name in uncovered_sizes(draft, tables)}
+    is_read, is_checked = bool(launch.grid or call.arguments), any("role" in each for each in tables)
+    grid_note = _WIDENED * launch.is_grid_widened or _GRID * (is_read and not launch.grid)
+    unused = [name for name in offered.values if call.launched and name not in draft.source.words]
     lines = [
         *(f"# Note: {note}" for note in notes),
-        _READ if launch.grid or call.arguments else _GUESSED,
-        *[f"constraints = {_toml(constraints)}"] * bool(constraints),
+        _READ if is_read else _GUESSED,
+        *_constraints(constraints, fixed),
         "\n[kernel]",
         *(f"{key} = {_toml(value)}" for key, value in build.items() if value),
         f"entry = {_toml(BLANK)}  # Like {call.entry}"
         if BLANK in call.entry
         else f"entry = {_toml(call.entry)}{_noted(_TYPE * call.guesses_type)}",
-        f"grid = {_toml(grid)}{_noted(_GRID * bool(call.arguments and not launch.grid)) or '  # In blocks.'}",
-        f"block = {_toml(launch.block)}",
+        f"grid = {_toml(grid)}{_noted(grid_note) or '  # In blocks.'}",
+        f"block = {_toml(launch.block)}{_noted(_BLOCK * (is_read and launch.is_block_guessed))}",
         *[f"shared = {_toml(shared)}  # Bytes of dynamic shared memory a block."] * (shared != "0"),
         '# A buffer with role = "out" must be written in full. Any other that is written needs "inout".',
         *_listing("arguments", draft.arguments),
@@ -55,16 +75,39 @@ def section_text(draft: Draft, build: Table, notes: Sequence[str]) -> str:
             f"# Note: before you tune, put that line between #ifndef {name} and #endif."
             for name, place in pinned.items()
         ),
+        *[f"# Note: {_UNUSED.format(' or '.join(unused), call.launched)}."] * bool(unused),
         *(f"{name} = {_toml(listed)}" for name, listed in offered.values.items()),
         *[f"NAME = {_toml([BLANK])}{_noted(_NOTHING)}"] * (not offered.values),
         "\n[check]",
         "# Every configuration must agree with this one. A reference is a stronger check:",
         '# numpy = "reference.py:FUNCTION"',
-        f"{'' if 'role' in _toml(draft.arguments + draft.symbols) else '# '}baseline = {_toml(offered.defaults)}",
+        f"{'# ' * (not is_checked)}baseline = {_toml(offered.defaults)}{_noted(_UNCHECKED * (not is_checked))}",
         "\n# To rank by GB/s or TFLOP/s and not by time, give the bytes or the flops of one launch.",
-        f'# [work]\n# bytes = "8 * {" * ".join(draft.sizes.sides)}"',
+        f'# [work]\n# bytes = "{_bytes(tables)}"  # Each buffer once, or twice if it is "inout".',
     ]
     return "\n".join(lines) + "\n"
+
+
+def _constraints(plain: Sequence[str], fixed: Mapping[str, int]) -> list[str]:
+    """Those that fix a size have names, which a refusal shows."""
+    if not fixed:
+        return [f"constraints = {_toml(plain)}"] * bool(plain)
+    return [
+        "\n[constraints]",
+        *(f"{_toml(each)} = {_toml(each)}" for each in plain),
+        *(
+            f'{_toml(f"grid_does_not_follow_{name}")} = "{name} == {number}"{_noted(_UNCOVERED.format(name))}'
+            for name, number in fixed.items()
+        ),
+    ]
+
+
+def _bytes(tables: Sequence[Table]) -> str:
+    moved = collections.Counter[str]()
+    for each in tables:
+        if isinstance(each.get("length"), list) and each["type"] in TYPES:
+            moved[product(*map(str, each["length"]))] += TYPES[each["type"]].size * (1 + (each.get("role") == "inout"))
+    return " + ".join(product(length, str(size)) for length, size in moved.items()) or "0"
 
 
 def _flat(tables: Sequence[Table]) -> Iterator[Table]:

@@ -14,6 +14,11 @@ def tokenize(code: str) -> list[str]:
     return _TOKEN.findall(code.replace("\\\n", " "))
 
 
+def line_of(code: str, at: int) -> int:
+    """How many lines come before the token at this place."""
+    return code.count("\n", 0, [*_TOKEN.finditer(code.replace("\\\n", "  "))][at].start())
+
+
 def is_name(token: str) -> bool:
     return token.isidentifier()
 
