@@ -1,4 +1,9 @@
-"""Default searches on the GPU, each against a much longer search and a plain timing loop."""
+"""Default searches on the GPU, each against a much longer search and a plain timing loop.
+
+    python benchmarks/gpu_search.py [--others] [--quick]
+
+`--others` leaves out the copy's ten seeds, and `--quick` the longer searches.
+"""
 
 import os
 import statistics
@@ -77,7 +82,7 @@ def other_searches():
         report(f"{section} at {mb} MB", f"{figures}, {rate / driver:.3f}x the driver's {kind}")
         if mb == 1760:
             report("  against a plain timing loop", f"{rate / plain_loop(study, mb) - 1:+.2%}", "1%")
-        if (section, mb) != ("memcpy_stream", 1760):
+        if (section, mb) != ("memcpy_stream", 1760) and "--quick" not in sys.argv:
             effort = ("--trials", 3 * len(study.record.trials), "--seed", 1) if mb > 1760 else ("--sampler", "grid")
             longer = tune(section, "--mb", mb, *effort)[1]
             report(f"  short of the best of {len(longer.ranked):,}", f"{1 - rate / longer.best['GB/s']:.2%}", "1%")
