@@ -19,7 +19,7 @@ from loopback import Cluster
 from support import recorded
 
 
-class EnergyMeter(tuner.Monitor):
+class ProcessorMeter(tuner.Monitor):
     """Notes the processor time used once a quarter of the trials are in, and again at nine tenths."""
 
     def __init__(self, cluster: Cluster, trials: int) -> None:
@@ -52,7 +52,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name, Cluster(folder := Path(name)) as cluster:
         recorded(folder / "space.csv", sides=(10, 10, 10, given.trials // 1000 + 1))
         cluster.add(*(f"node{index}" for index in range(given.nodes)))
-        meter, began = EnergyMeter(cluster, given.trials), time.monotonic()
+        meter, began = ProcessorMeter(cluster, given.trials), time.monotonic()
         study = tuner.replay(
             folder / "space.csv",
             cluster=cluster.address,
